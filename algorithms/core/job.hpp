@@ -1,0 +1,120 @@
+// A call as a CPU backend sees it: keys to read, and groups to write.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/codec.hpp"
+#include "core/outputs.hpp"
+#include "core/pool.hpp"
+#include "core/side_path.hpp"
+#include "uniq/backend.hpp"
+
+namespace uniq::core {
+
+/// Keys are encoded this many at a time, into a buffer that stays in the L1 cache.
+inline constexpr std::size_t block_size = 512;
+
+/// A backend reads every key, calls `open_groups` once, and writes each group and the inverse. It
+/// treats all NaNs as one key. emit_groups.hpp and emit_runs.hpp do the writing for it.
+template <class Key>
+class Job {
+ public:
+  explicit Job(const Call& checked)
+      : call(checked),
+        options(checked.options),
+        size(checked.input.size),
+        pool(Pool::of(checked.workspace)),
+        inverse(claim_indices(checked, Output::inverse, size)),
+        bits_(static_cast<const Key*>(checked.input.data)),
+        codec_(checked.input.dtype, options.nan),
+        side_path_(checked, codec_) {}
+
+  const Call& call;
+  const Options& options;
+  const std::size_t size;
+  Pool& pool;
+  const IndexArray inverse;
+
+  /// Whether a group's first position must be known, to report it or to rank by it.
+  bool needs_first() const { return options.first_index || options.order == Order::first; }
+
+  /// A bound on the number of groups that a backend finds.
+  std::size_t most_groups() const { return most_distinct<Key>(size); }
+
+  /// Encodes the elements from `begin` on into `keys`. Threads may call it at the same time.
+  void load(std::size_t begin, std::span<Key> keys) {
+    switch (codec_.encoding) {
+      case Encoding::integer: load_as<Encoding::integer>(begin, keys); break;
+      case Encoding::boolean: load_as<Encoding::boolean>(begin, keys); break;
+      case Encoding::float_by_value: load_as<Encoding::float_by_value>(begin, keys); break;
+      case Encoding::float_by_bits: load_as<Encoding::float_by_bits>(begin, keys); break;
+    }
+  }
+
+  /// Calls `visit(position of the first key, keys)` for each block of [begin, end), in order.
+  template <class Visit>
+  void for_each_block(std::size_t begin, std::size_t end, Visit&& visit) {
+    std::array<Key, block_size> buffer;
+    for (; begin < end; begin += block_size) {
+      const std::span<Key> keys(buffer.data(), std::min(block_size, end - begin));
+      load(begin, keys);
+      visit(begin, std::span<const Key>(keys));
+    }
+  }
+
+  /// Calls `visit(position, key)` for each element of [begin, end), in order.
+  template <class Visit>
+  void for_each_key(std::size_t begin, std::size_t end, Visit&& visit) {
+    for_each_block(begin, end, [&](std::size_t base, std::span<const Key> keys) {
+      for (std::size_t i = 0; i < keys.size(); ++i) visit(base + i, keys[i]);
+    });
+  }
+
+  GroupWriter<Key> open_groups(std::size_t count) {
+    return side_path_.open(count, saw_irregular_.load(std::memory_order_relaxed));
+  }
+
+  /// Returns the number of groups.
+  std::size_t finish() { return side_path_.finish(inverse); }
+
+ private:
+  template <Encoding Known>
+  void load_as(std::size_t begin, std::span<Key> keys) {
+    const Codec<Key> codec = codec_;
+    const Key* bits = bits_ + begin;
+    Key irregular = 0;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const Key element = bits[i];
+      keys[i] = codec.template encode_as<Known>(element);
+      irregular |= static_cast<Key>(codec.template is_irregular<Known>(element));
+    }
+    if (irregular != 0) saw_irregular_.store(true, std::memory_order_relaxed);
+  }
+
+  const Key* bits_;
+  Codec<Key> codec_;
+  SidePath<Key> side_path_;
+  std::atomic<bool> saw_irregular_ = false;
+};
+
+/// The kernel of a CPU backend that is written as `Algorithm<Key, Pos>::run(Job<Key>&)`. `Pos` is
+/// an unsigned type that holds any position, id or count.
+template <template <class Key, class Pos> class Algorithm>
+std::size_t cpu_kernel(const Call& call) {
+  return with_key_type(call.input.dtype, [&]<class Key>() {
+    Job<Key> job(call);
+    if (job.size <= job.pool.tuning.narrow_positions) {
+      Algorithm<Key, std::uint32_t>::run(job);
+    } else {
+      Algorithm<Key, std::uint64_t>::run(job);
+    }
+    return job.finish();
+  });
+}
+
+}  // namespace uniq::core

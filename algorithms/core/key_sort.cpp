@@ -1,0 +1,218 @@
+// Highway sorts 32-bit words several times faster than 128-bit key-position pairs. So the keys are
+// split by their top varying bits into cache-sized buckets, and each bucket is sorted as words that
+// hold a key's next bits above its index in the bucket. The few keys that those bits do not tell
+// apart are sorted again by the bits that follow.
+#include "core/key_sort.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+namespace uniq::core {
+namespace {
+
+/// 1024 buckets keep one cache line each for keys and positions within the L2 cache.
+constexpr unsigned max_bucket_bits = 10;
+/// Up to here, insertion beats the set-up of a vectorised sort.
+constexpr std::size_t insertion_limit = 16;
+constexpr std::size_t source_block = 512;
+
+template <class Word>
+void vector_sort(std::span<Word> words) {
+  thread_local const hwy::Sorter sorter;
+  sorter(words.data(), words.size(), hwy::SortAscending());
+}
+
+unsigned bits_for(std::uint64_t value) { return static_cast<unsigned>(std::bit_width(value)); }
+
+template <class Key>
+struct Range {
+  Key low = std::numeric_limits<Key>::max();
+  Key high = 0;
+
+  void include(std::span<const Key> keys) {
+    Range range = *this;
+    for (const Key key : keys) {
+      range.low = std::min(range.low, key);
+      range.high = std::max(range.high, key);
+    }
+    *this = range;
+  }
+};
+
+/// The top `bits` bits of a key's distance from the lowest key.
+template <class Key>
+struct Prefix {
+  Prefix(Range<Key> range, unsigned bits)
+      : low(range.low), shift(std::max(bits_for(range.high - range.low), bits) - bits) {}
+
+  std::uint32_t operator()(Key key) const {
+    return static_cast<std::uint32_t>(static_cast<Key>(key - low) >> shift);
+  }
+
+  Key low;
+  unsigned shift;
+};
+
+template <class Key, class Pos>
+struct Pairs {
+  Key* keys;
+  Pos* positions;
+  std::size_t size;
+
+  Pairs slice(std::size_t begin, std::size_t end) const {
+    return {keys + begin, positions + begin, end - begin};
+  }
+};
+
+template <class Key, class Pos>
+class PairSorter {
+ public:
+  PairSorter(Pool& pool, std::size_t size)
+      : pool_(pool), leaf_(pool.tuning.sort_leaf), words_(pool, std::min(size, leaf_)) {}
+
+  /// `for_each_block(visit)` calls `visit(keys, position_of)` over the unsorted pairs, in order.
+  template <class ForEachBlock>
+  void split_into(Pairs<Key, Pos> out, Range<Key> range, ForEachBlock for_each_block) {
+    const unsigned bits = std::min(max_bucket_bits, bits_for(out.size / leaf_) + 2);
+    const std::size_t buckets = std::size_t{1} << bits;
+    const Prefix<Key> bucket_of(range, bits);
+    std::array<std::size_t, std::size_t{1} << max_bucket_bits> cursor{};
+    for_each_block([&](std::span<const Key> keys, auto /*position_of*/) {
+      for (const Key key : keys) ++cursor[bucket_of(key)];
+    });
+    std::exclusive_scan(cursor.begin(), cursor.end(), cursor.begin(), std::size_t{0});
+    for_each_block([&](std::span<const Key> keys, auto position_of) {
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        const std::size_t at = cursor[bucket_of(keys[i])]++;
+        out.keys[at] = keys[i];
+        out.positions[at] = position_of(i);
+      }
+    });
+    if (bucket_of.shift == 0) return;
+    for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
+      sort(out.slice(bucket == 0 ? 0 : cursor[bucket - 1], cursor[bucket]));
+    }
+  }
+
+  void sort(Pairs<Key, Pos> pairs) {
+    if (std::is_sorted(pairs.keys, pairs.keys + pairs.size)) return;
+    if (pairs.size <= std::min(insertion_limit, leaf_)) {
+      sort_by_insertion(pairs);
+      return;
+    }
+    Range<Key> range;
+    range.include({pairs.keys, pairs.size});
+    // The copy is read to the end before any deeper call overwrites it.
+    const Pairs<Key, Pos> copy = copy_of(pairs);
+    if (pairs.size <= leaf_) {
+      sort_as_words(copy, pairs, range);
+    } else {
+      split_into(pairs, range, [&](auto visit) {
+        visit({copy.keys, copy.size}, [&](std::size_t i) { return copy.positions[i]; });
+      });
+    }
+  }
+
+ private:
+  static void sort_by_insertion(Pairs<Key, Pos> pairs) {
+    for (std::size_t i = 1; i < pairs.size; ++i) {
+      for (std::size_t j = i; j > 0 && pairs.keys[j] < pairs.keys[j - 1]; --j) {
+        std::swap(pairs.keys[j], pairs.keys[j - 1]);
+        std::swap(pairs.positions[j], pairs.positions[j - 1]);
+      }
+    }
+  }
+
+  void sort_as_words(Pairs<Key, Pos> in, Pairs<Key, Pos> out, Range<Key> range) {
+    const unsigned index_bits = bits_for(in.size - 1);
+    const std::uint32_t index_mask = (std::uint32_t{1} << index_bits) - 1;
+    const Prefix<Key> prefix(range, 32 - index_bits);
+    std::uint32_t* words = words_.data();
+    for (std::size_t i = 0; i < in.size; ++i) {
+      words[i] = (prefix(in.keys[i]) << index_bits) | static_cast<std::uint32_t>(i);
+    }
+    vector_sort<std::uint32_t>({words, in.size});
+    for (std::size_t i = 0; i < in.size; ++i) {
+      out.keys[i] = in.keys[words[i] & index_mask];
+      out.positions[i] = in.positions[words[i] & index_mask];
+    }
+    if (prefix.shift == 0) return;
+
+    // Keys can be out of order only within a run that shares a prefix.
+    for (std::size_t i = 1; i < out.size; ++i) {
+      if (out.keys[i - 1] <= out.keys[i]) continue;
+      const std::uint32_t shared = prefix(out.keys[i]);
+      std::size_t begin = i - 1;
+      while (begin > 0 && prefix(out.keys[begin - 1]) == shared) --begin;
+      while (i + 1 < out.size && prefix(out.keys[i + 1]) == shared) ++i;
+      sort(out.slice(begin, i + 1));
+    }
+  }
+
+  Pairs<Key, Pos> copy_of(Pairs<Key, Pos> pairs) {
+    if (spare_keys_.size() < pairs.size) {
+      const std::size_t size = std::max(pairs.size, words_.size());
+      spare_keys_ = {};
+      spare_positions_ = {};
+      spare_keys_ = Scratch<Key>(pool_, size);
+      spare_positions_ = Scratch<Pos>(pool_, size);
+    }
+    std::copy_n(pairs.keys, pairs.size, spare_keys_.data());
+    std::copy_n(pairs.positions, pairs.size, spare_positions_.data());
+    return {spare_keys_.data(), spare_positions_.data(), pairs.size};
+  }
+
+  Pool& pool_;
+  std::size_t leaf_;
+  Scratch<std::uint32_t> words_;
+  Scratch<Key> spare_keys_;
+  Scratch<Pos> spare_positions_;
+};
+
+}  // namespace
+
+void sort_keys(std::span<std::uint16_t> keys) { vector_sort(keys); }
+void sort_keys(std::span<std::uint32_t> keys) { vector_sort(keys); }
+void sort_keys(std::span<std::uint64_t> keys) { vector_sort(keys); }
+
+template <class Key, class Pos>
+SortedKeys<Key, Pos>::SortedKeys(Pool& pool, std::size_t size, const KeySource<Key>& source)
+    : keys(pool, size), positions(pool, size) {
+  const Pairs<Key, Pos> pairs{keys.data(), positions.data(), size};
+  PairSorter<Key, Pos> sorter(pool, size);
+  if (size <= pool.tuning.sort_leaf) {
+    source(0, {keys.data(), size});
+    std::iota(positions.begin(), positions.end(), Pos{0});
+    sorter.sort(pairs);
+    return;
+  }
+
+  // The first split reads the source itself, which saves a second pair of full-size arrays.
+  const auto for_each_block = [&](auto visit) {
+    std::array<Key, source_block> buffer;
+    for (std::size_t begin = 0; begin < size; begin += source_block) {
+      const std::span<Key> block(buffer.data(), std::min(source_block, size - begin));
+      source(begin, block);
+      visit(block, [begin](std::size_t i) { return static_cast<Pos>(begin + i); });
+    }
+  };
+  Range<Key> range;
+  for_each_block([&](std::span<const Key> block, auto /*position_of*/) { range.include(block); });
+  sorter.split_into(pairs, range, for_each_block);
+}
+
+template struct SortedKeys<std::uint8_t, std::uint32_t>;
+template struct SortedKeys<std::uint8_t, std::uint64_t>;
+template struct SortedKeys<std::uint16_t, std::uint32_t>;
+template struct SortedKeys<std::uint16_t, std::uint64_t>;
+template struct SortedKeys<std::uint32_t, std::uint32_t>;
+template struct SortedKeys<std::uint32_t, std::uint64_t>;
+template struct SortedKeys<std::uint64_t, std::uint32_t>;
+template struct SortedKeys<std::uint64_t, std::uint64_t>;
+
+}  // namespace uniq::core

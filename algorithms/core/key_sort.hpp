@@ -1,0 +1,30 @@
+// Sorting on Highway's vectorised quicksort, which picks its instruction set at run time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "core/pool.hpp"
+
+namespace uniq::core {
+
+void sort_keys(std::span<std::uint16_t> keys);
+void sort_keys(std::span<std::uint32_t> keys);
+void sort_keys(std::span<std::uint64_t> keys);
+
+/// Fills `keys` with the keys from position `begin` on.
+template <class Key>
+using KeySource = std::function<void(std::size_t begin, std::span<Key> keys)>;
+
+/// Keys in ascending order, each with the position that it came from. Equal keys keep their order.
+template <class Key, class Pos>
+struct SortedKeys {
+  SortedKeys(Pool& pool, std::size_t size, const KeySource<Key>& source);
+
+  Scratch<Key> keys;
+  Scratch<Pos> positions;
+};
+
+}  // namespace uniq::core

@@ -1,0 +1,94 @@
+#include "core/outputs.hpp"
+
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "uniq/errors.hpp"
+
+namespace uniq::core {
+namespace {
+
+struct Target {
+  const char* name;
+  bool wanted;
+  std::size_t width;
+  OutputBuffer buffer;
+};
+
+/// Indexed by Output.
+std::array<Target, 4> targets(const Call& call) {
+  const std::size_t index = size_of(call.options.index_type);
+  return {{{"values", true, size_of(call.input.dtype), call.outputs.values},
+           {"inverse", call.options.inverse, index, call.outputs.inverse},
+           {"counts", call.options.counts, index, call.outputs.counts},
+           {"first_index", call.options.first_index, index, call.outputs.first_index}}};
+}
+
+[[noreturn]] void refuse(const Target& target, const std::string& problem) {
+  throw std::invalid_argument(std::string("output '") + target.name + "' " + problem);
+}
+
+bool overlaps(OutputBuffer buffer, const void* data, std::size_t bytes) {
+  const auto a = reinterpret_cast<std::uintptr_t>(buffer.data);
+  const auto b = reinterpret_cast<std::uintptr_t>(data);
+  return data != nullptr && a < b + bytes && b < a + buffer.bytes;
+}
+
+void check_placement(const Call& call, const Target& target) {
+  if (reinterpret_cast<std::uintptr_t>(target.buffer.data) % target.width != 0) {
+    refuse(target, "is not aligned to its element size");
+  }
+  if (overlaps(target.buffer, call.input.data, call.input.size * size_of(call.input.dtype))) {
+    refuse(target, "overlaps the input");
+  }
+  if (overlaps(target.buffer, call.outputs.group_count, sizeof(std::int64_t))) {
+    refuse(target, "overlaps the group count");
+  }
+}
+
+}  // namespace
+
+void check_output_buffers(const Call& call) {
+  const auto all = targets(call);
+  for (const Target& target : all) {
+    if (!target.wanted || call.input.size == 0) continue;
+    if (target.buffer.data == nullptr) {
+      if (!call.outputs.allocate) refuse(target, "has no buffer, and there is no allocator");
+      continue;
+    }
+    check_placement(call, target);
+    for (const Target& other : all) {
+      if (&other != &target && other.wanted &&
+          overlaps(target.buffer, other.buffer.data, other.buffer.bytes)) {
+        refuse(target, std::string("overlaps output '") + other.name + "'");
+      }
+    }
+  }
+  if (call.outputs.group_count != nullptr) {
+    const Target count{"group_count", true, 8, {call.outputs.group_count, 8}};
+    if (overlaps(count.buffer, call.input.data, call.input.size * size_of(call.input.dtype))) {
+      refuse(count, "overlaps the input");
+    }
+  }
+}
+
+void* claim_output(const Call& call, Output output, std::size_t count) {
+  Target target = targets(call)[static_cast<std::size_t>(output)];
+  if (!target.wanted) return nullptr;
+  const std::size_t bytes = count * target.width;
+  if (target.buffer.data == nullptr) {
+    target.buffer = {call.outputs.allocate(output, bytes), bytes};
+    if (target.buffer.data == nullptr) {
+      throw OutOfMemory(std::string("the allocator gave no memory for output '") + target.name +
+                        "'");
+    }
+    check_placement(call, target);
+  } else if (target.buffer.bytes < bytes) {
+    refuse(target, "needs " + std::to_string(bytes) + " bytes, but its buffer has " +
+                       std::to_string(target.buffer.bytes));
+  }
+  return target.buffer.data;
+}
+
+}  // namespace uniq::core

@@ -1,0 +1,80 @@
+#include "core/pool.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+
+#include "uniq/errors.hpp"
+
+namespace uniq {
+
+Workspace::Workspace(std::size_t limit_bytes) : pool_(std::make_unique<core::Pool>(limit_bytes)) {}
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+std::size_t Workspace::bytes() const { return pool_ ? pool_->held() : 0; }
+std::size_t Workspace::peak_bytes() const { return pool_ ? pool_->peak() : 0; }
+
+namespace core {
+
+Pool& Pool::of(Workspace& workspace) {
+  if (!workspace.pool_) throw std::invalid_argument("the workspace was moved from");
+  return *workspace.pool_;
+}
+
+void* Pool::borrow(Memory memory, std::size_t bytes) {
+  Block* best = nullptr;
+  for (Block& block : blocks_) {
+    const std::size_t size = block.allocation.bytes();
+    if (!block.lent && block.memory == memory && size >= bytes &&
+        (best == nullptr || size < best->allocation.bytes())) {
+      best = &block;
+    }
+  }
+  if (best != nullptr) {
+    best->lent = true;
+    return best->allocation.data();
+  }
+
+  // The new block replaces idle ones that are nearly its size, or inputs that grow a little at a
+  // time would leave one behind for every length.
+  drop_idle_blocks(bytes / 2, bytes);
+  charge(bytes);
+  try {
+    blocks_.push_back({Allocation(memory, bytes), memory, true});
+  } catch (...) {
+    refund(bytes);
+    throw;
+  }
+  return blocks_.back().allocation.data();
+}
+
+void Pool::give_back(const void* data) noexcept {
+  for (Block& block : blocks_) {
+    if (block.allocation.data() == data) block.lent = false;
+  }
+}
+
+void Pool::charge(std::size_t bytes) {
+  if (bytes > limit_ - held_) drop_idle_blocks(0, held_);
+  if (bytes > limit_ - held_) {
+    throw OutOfMemory("the call needs at least " + std::to_string(held_ + bytes) +
+                      " bytes of scratch memory, but the workspace's limit is " +
+                      std::to_string(limit_));
+  }
+  held_ += bytes;
+  peak_ = std::max(peak_, held_);
+}
+
+void Pool::drop_idle_blocks(std::size_t above, std::size_t up_to) {
+  std::erase_if(blocks_, [&](const Block& block) {
+    const std::size_t size = block.allocation.bytes();
+    const bool drop = !block.lent && size > above && size <= up_to;
+    if (drop) refund(size);
+    return drop;
+  });
+}
+
+}  // namespace core
+}  // namespace uniq

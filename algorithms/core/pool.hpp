@@ -1,0 +1,108 @@
+// The inside of a Workspace: blocks that are lent to a call and kept for the next one.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/tuning.hpp"
+#include "uniq/memory.hpp"
+#include "uniq/workspace.hpp"
+
+namespace uniq::core {
+
+/// Only the thread that made the call uses it.
+class Pool {
+ public:
+  static Pool& of(Workspace& workspace);
+
+  explicit Pool(std::size_t limit) : limit_(limit) {}
+
+  /// The smallest idle block that fits, or a new one. It may hold anything.
+  void* borrow(Memory memory, std::size_t bytes);
+  void give_back(const void* data) noexcept;
+
+  /// Counts memory against the limit, dropping idle blocks to make room. Throws OutOfMemory.
+  void charge(std::size_t bytes);
+  void refund(std::size_t bytes) noexcept { held_ -= bytes; }
+
+  std::size_t held() const { return held_; }
+  std::size_t peak() const { return peak_; }
+
+  Tuning tuning;
+
+ private:
+  struct Block {
+    Allocation allocation;
+    Memory memory;
+    bool lent;
+  };
+
+  void drop_idle_blocks(std::size_t above, std::size_t up_to);
+
+  std::vector<Block> blocks_;
+  std::size_t limit_;
+  std::size_t held_ = 0;
+  std::size_t peak_ = 0;
+};
+
+/// An uninitialised array, borrowed from a pool. Its data is null if it is empty.
+template <class T>
+class Scratch {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Scratch() = default;
+  Scratch(Pool& pool, std::size_t size, Memory memory = Memory::host)
+      : pool_(&pool),
+        data_(size == 0 ? nullptr : static_cast<T*>(pool.borrow(memory, size * sizeof(T)))),
+        size_(size) {}
+  Scratch(Scratch&& other) noexcept { swap(other); }
+  Scratch& operator=(Scratch&& other) noexcept {
+    Scratch(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Scratch() {
+    if (data_ != nullptr) pool_->give_back(data_);
+  }
+
+  T* data() const { return data_; }
+  std::size_t size() const { return size_; }
+  T* begin() const { return data_; }
+  T* end() const { return data_ + size_; }
+  T& operator[](std::size_t i) const { return data_[i]; }
+
+ private:
+  void swap(Scratch& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
+  Pool* pool_ = nullptr;
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Counts a node-based container against a pool's limit. The baselines keep their containers' own
+/// allocators, as the frameworks do, and report an estimate between blocks of keys.
+class HeapCharge {
+ public:
+  explicit HeapCharge(Pool& pool) : pool_(pool) {}
+  HeapCharge(const HeapCharge&) = delete;
+  HeapCharge& operator=(const HeapCharge&) = delete;
+  ~HeapCharge() { pool_.refund(bytes_); }
+
+  void grow_to(std::size_t bytes) {
+    if (bytes <= bytes_) return;
+    pool_.charge(bytes - bytes_);
+    bytes_ = bytes;
+  }
+
+ private:
+  Pool& pool_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace uniq::core

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "uniq/backend.hpp"
+
+namespace uniq::builtin {
+
+#define UNIQ_CPU_BACKEND(name) extern const Backend name;
+#define UNIQ_CUDA_BACKEND UNIQ_CPU_BACKEND
+#include "core/backends.def"
+
+}  // namespace uniq::builtin

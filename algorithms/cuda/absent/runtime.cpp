@@ -1,0 +1,28 @@
+// Takes the place of all CUDA code in a build without the toolkit. The backends stay listed, so
+// that a config which names them still runs, and says why they did not.
+#include "core/device_runtime.hpp"
+#include "core/registry.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniq {
+
+const GpuInfo& gpu_info() {
+  static const GpuInfo info{.reason = "this build has no CUDA; install the toolkit and rebuild"};
+  return info;
+}
+
+void* core::device_allocate(std::size_t /*bytes*/) { throw Unavailable(gpu_info().reason); }
+
+void core::device_free(void* /*data*/) {}
+
+void core::device_copy(void* /*to*/, Memory /*to_memory*/, const void* /*from*/,
+                       Memory /*from_memory*/, std::size_t /*bytes*/, Stream /*stream*/) {
+  throw Unavailable(gpu_info().reason);
+}
+
+#define UNIQ_CPU_BACKEND(name)
+#define UNIQ_CUDA_BACKEND(name) \
+  const Backend builtin::name{#name, "A CUDA backend, left out of this build", Device::cuda};
+#include "core/backends.def"
+
+}  // namespace uniq

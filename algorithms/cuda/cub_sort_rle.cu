@@ -1,0 +1,80 @@
+// PyTorch's pipeline on CUB: radix sort, run-length encode, scan and scatter. It sorts our unsigned
+// keys and never floats, whose zeros and NaNs CUB orders and compares in its own ways. Positions
+// travel as a 32-bit payload, and only if an output needs them.
+//
+// One pass over the keys for each of their bytes, whatever they hold, and up to 28 bytes of scratch
+// per element. It should win when most keys are distinct, and lose to gpu_hash when few are.
+#include "core/registry.hpp"
+#include "cuda/common/emit.hpp"
+#include "cuda/common/job.hpp"
+#include "cuda/common/primitives.hpp"
+
+namespace uniq::gpu {
+namespace {
+
+template <class Key>
+void load(const Queue& queue, Input<Key> input, Key* keys, Pos* positions) {
+  for_each(queue, input.size, [=] UNIQ_DEVICE(std::size_t i) {
+    keys[i] = input.key(i);
+    if (positions != nullptr) positions[i] = static_cast<Pos>(i);
+  });
+}
+
+/// The sort is stable, so a run starts with its least position.
+core::Scratch<Pos> first_positions(const Queue& queue, const Pos* lengths, Pos runs,
+                                   const Pos* positions) {
+  auto result = queue.array<Pos>(runs);
+  Pos* first = result.data();
+  exclusive_sum(queue, lengths, first, runs);
+  for_each(queue, runs, [=] UNIQ_DEVICE(std::size_t run) { first[run] = positions[first[run]]; });
+  return result;
+}
+
+/// An element's run is the number of runs that end before it.
+template <class Key>
+void scatter_inverse(const Job<Key>& job, const Key* keys, const Pos* positions, Ranks ranks) {
+  const Pos size = job.input.size;
+  const core::IndexArray inverse = job.inverse;
+  const auto scratch = job.queue.template array<Pos>(size);
+  Pos* run_of = scratch.data();
+  for_each(job.queue, size, [=] UNIQ_DEVICE(std::size_t i) {
+    run_of[i] = i + 1 < size && keys[i] != keys[i + 1] ? 1 : 0;
+  });
+  exclusive_sum(job.queue, run_of, run_of, size);
+  for_each(job.queue, size,
+           [=] UNIQ_DEVICE(std::size_t i) { inverse.set(positions[i], ranks(run_of[i])); });
+}
+
+template <class Key>
+struct CubSortRle {
+  static std::size_t run(const Job<Key>& job) {
+    const Queue& queue = job.queue;
+    const Pos size = job.input.size;
+    const bool needs_first = job.options.first_index || job.options.order == Order::first;
+
+    auto keys = queue.array<Key>(size);
+    auto positions = queue.array<Pos>(needs_first || job.options.inverse ? size : 0);
+    load(queue, job.input, keys.data(), positions.data());
+    radix_sort(queue, keys, positions);
+
+    const auto run_keys = queue.array<Key>(core::most_distinct<Key>(size));
+    const auto lengths = queue.array<Pos>(run_keys.size());
+    const Pos runs = encode_runs(queue, keys, run_keys.data(), lengths.data());
+    core::Scratch<Pos> first;
+    if (needs_first) first = first_positions(queue, lengths.data(), runs, positions.data());
+
+    return emit<Key>(job, {runs, /*sorted=*/true, run_keys.data(), lengths.data(), first.data()},
+                [&](Ranks ranks) { scatter_inverse(job, keys.data(), positions.data(), ranks); });
+  }
+};
+
+}  // namespace
+}  // namespace uniq::gpu
+
+const uniq::Backend uniq::builtin::cub_sort_rle{
+    .name = "cub_sort_rle",
+    .description = "PyTorch's pipeline: CUB radix sort, run-length encode, scan and scatter",
+    .device = Device::cuda,
+    .kernel = gpu::cuda_kernel<gpu::CubSortRle>,
+    .limits = gpu::limits,
+};

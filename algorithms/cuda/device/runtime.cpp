@@ -1,0 +1,95 @@
+#include <string>
+
+#include "core/device_runtime.hpp"
+#include "platform.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniq {
+namespace {
+
+std::string cuda_version(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+GpuInfo unavailable(const std::string& reason) {
+  cudaGetLastError();
+  return {.reason = reason};
+}
+
+GpuInfo probe() {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  int devices = 0;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  // The runtime reports a missing driver and an old one with the same code.
+  if (status == cudaErrorInsufficientDriver && driver != 0) {
+    return unavailable("the NVIDIA driver supports CUDA " + cuda_version(driver) +
+                       ", but this build needs " + cuda_version(CUDART_VERSION) +
+                       "; update the driver");
+  }
+  if (status == cudaErrorInsufficientDriver) return unavailable("no GPU: there is no NVIDIA driver");
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && devices == 0)) {
+    return unavailable("no GPU: the NVIDIA driver finds no device");
+  }
+
+  int device = 0;
+  cudaDeviceProp properties{};
+  cudaError_t failure = status;
+  if (failure == cudaSuccess) failure = cudaGetDevice(&device);
+  if (failure == cudaSuccess) failure = cudaGetDeviceProperties(&properties, device);
+  if (failure != cudaSuccess) {
+    return unavailable(std::string("CUDA does not start: ") + cudaGetErrorString(failure));
+  }
+  return {.available = true,
+          .name = properties.name,
+          .driver = "CUDA " + cuda_version(driver),
+          .memory_bytes = properties.totalGlobalMem};
+}
+
+}  // namespace
+
+const GpuInfo& gpu_info() {
+  static const GpuInfo info = probe();
+  return info;
+}
+
+void gpu::check(cudaError_t status, const char* what) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  const std::string message = std::string(what) + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
+  throw DeviceError(message);
+}
+
+void* core::device_allocate(std::size_t bytes) {
+  if (!gpu_info().available) throw Unavailable(gpu_info().reason);
+  void* data = nullptr;
+  const cudaError_t status = cudaMalloc(&data, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  gpu::check(status, "allocating device memory");
+  return data;
+}
+
+void core::device_free(void* data) { cudaFree(data); }
+
+void core::device_copy(void* to, Memory to_memory, const void* from, Memory from_memory,
+                       std::size_t bytes, Stream stream) {
+  cudaMemcpyKind kind = cudaMemcpyDeviceToDevice;
+  if (from_memory == Memory::host) kind = cudaMemcpyHostToDevice;
+  if (to_memory == Memory::host) kind = cudaMemcpyDeviceToHost;
+  gpu::check(cudaMemcpyAsync(to, from, bytes, kind, gpu::native(stream)), "copying");
+  device_synchronize(stream);
+}
+
+void core::device_check_clean() {
+  gpu::check(cudaGetLastError(), "a CUDA call before this one left an error");
+}
+
+void core::device_synchronize(Stream stream) {
+  gpu::check(cudaStreamSynchronize(gpu::native(stream)), "running on the device");
+}
+
+}  // namespace uniq

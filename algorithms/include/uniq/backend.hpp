@@ -1,0 +1,74 @@
+// The interface that every backend shares, and the list of those built in.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "uniq/memory.hpp"
+#include "uniq/types.hpp"
+#include "uniq/views.hpp"
+#include "uniq/workspace.hpp"
+
+namespace uniq {
+
+enum class Device : std::uint8_t { cpu, cuda };
+
+/// What is known of a call before its data is.
+struct Request {
+  DType dtype = DType::int64;
+  std::size_t size = 0;
+  Options options{};
+};
+
+/// Yes, or no with the reason.
+struct Support {
+  std::string reason{};  ///< Empty for yes.
+  explicit operator bool() const { return reason.empty(); }
+};
+
+/// The arguments of `Backend::run`, checked, as a kernel receives them. The input is not empty.
+struct Call {
+  const InputView& input;
+  const Options& options;
+  const OutputViews& outputs;
+  Workspace& workspace;
+  Stream stream;
+};
+
+struct Backend {
+  std::string_view name;
+  std::string_view description;
+  Device device = Device::cpu;
+  /// Writes the wanted outputs and returns the number of groups. Call it through `run`.
+  std::size_t (*kernel)(const Call&) = nullptr;
+  /// The backend's own limits, if it has any. Ask through `supports`.
+  Support (*limits)(const Request&) = nullptr;
+
+  /// The memory that its input and outputs must lie in.
+  Memory memory() const { return device == Device::cpu ? Memory::host : Memory::device; }
+
+  /// Whether it can run on this machine at all.
+  Support available() const;
+
+  /// Whether it takes this request, where it is available.
+  Support supports(const Request& request) const;
+
+  /// Returns the number of groups, once the outputs are complete. CPU backends ignore `stream`.
+  /// Throws std::invalid_argument and the errors of errors.hpp; the outputs are then unspecified.
+  std::size_t run(const InputView& input, const Options& options, const OutputViews& outputs,
+                  Workspace& workspace, Stream stream = {}) const;
+};
+
+/// Every built-in backend, available or not.
+std::span<const Backend> backends();
+
+/// Throws std::invalid_argument if there is none of that name.
+const Backend& find_backend(std::string_view name);
+
+/// The CPU backend to use without a reason for another. A later version may choose differently.
+const Backend& default_backend();
+
+}  // namespace uniq

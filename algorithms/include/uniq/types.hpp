@@ -1,0 +1,77 @@
+// The vocabulary of a call: element types and options. docs/contract.md defines their meaning.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace uniq {
+
+enum class DType : std::uint8_t {
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float16,
+  bfloat16,
+  float32,
+  float64,
+};
+
+enum class Order : std::uint8_t {
+  sorted,  ///< Ascending.
+  first,   ///< By first occurrence.
+  any,     ///< Whichever is cheapest for the backend.
+};
+
+enum class NanRule : std::uint8_t {
+  merge,     ///< All NaNs are one group.
+  distinct,  ///< Each NaN is a group of its own.
+  bitwise,   ///< Floats are equal when their bits are.
+};
+
+/// The element type of inverse, counts and first index.
+enum class IndexType : std::uint8_t { int32, int64 };
+
+/// Where a pointer points.
+enum class Memory : std::uint8_t { host, device };
+
+struct Options {
+  Order order = Order::sorted;
+  NanRule nan = NanRule::merge;
+  IndexType index_type = IndexType::int64;
+  bool inverse = false;
+  bool counts = false;
+  bool first_index = false;
+  /// The most threads that the call may use. 0 means all that the caller's TBB arena has.
+  unsigned threads = 0;
+
+  friend bool operator==(const Options&, const Options&) = default;
+};
+
+constexpr std::size_t size_of(DType dtype) {
+  switch (dtype) {
+    case DType::boolean:
+    case DType::int8:
+    case DType::uint8: return 1;
+    case DType::int16:
+    case DType::uint16:
+    case DType::float16:
+    case DType::bfloat16: return 2;
+    case DType::int32:
+    case DType::uint32:
+    case DType::float32: return 4;
+    case DType::int64:
+    case DType::uint64:
+    case DType::float64: return 8;
+  }
+  return 0;
+}
+
+constexpr std::size_t size_of(IndexType type) { return type == IndexType::int32 ? 4 : 8; }
+
+}  // namespace uniq

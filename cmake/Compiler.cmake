@@ -1,0 +1,24 @@
+# The language level, warnings and sanitizers of everything in this project. There is no
+# -march flag: the program runs on any machine of its architecture.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${UNIQ_WERROR})
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-sign-conversion>")
+
+if(UNIQ_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${UNIQ_SANITIZE};-fno-sanitize-recover=all>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
+  add_link_options(-fsanitize=${UNIQ_SANITIZE})
+  if(UNIQ_SANITIZE MATCHES "thread")
+    add_compile_definitions(UNIQ_THREAD_SANITIZER)
+  endif()
+endif()
+
+find_program(UNIQ_CCACHE ccache)
+if(UNIQ_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${UNIQ_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${UNIQ_CCACHE})
+endif()

@@ -1,0 +1,58 @@
+# Sets UNIQ_HAVE_CUDA, and enables the language if so.
+set(UNIQ_HAVE_CUDA OFF)
+
+if(NOT UNIQ_CUDA)
+  message(STATUS "CUDA backends: left out, as UNIQ_CUDA is OFF. Building for the CPU only.")
+  return()
+endif()
+
+# Searched at every configure until found, so that a toolkit installed later is picked up.
+if(CMAKE_CUDA_COMPILER)
+  set(UNIQ_NVCC ${CMAKE_CUDA_COMPILER})
+elseif(DEFINED ENV{CUDACXX})
+  set(UNIQ_NVCC $ENV{CUDACXX})
+else()
+  find_program(UNIQ_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+               PATH_SUFFIXES bin)
+endif()
+
+set(problem "nvcc was not found")
+if(UNIQ_NVCC)
+  execute_process(COMMAND ${UNIQ_NVCC} --version OUTPUT_VARIABLE nvcc_says)
+  # Debian 12's own toolkit is 11.8, which has no C++20.
+  if(nvcc_says MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12)
+    set(problem "")
+  else()
+    set(problem "${UNIQ_NVCC} is older than CUDA 12")
+  endif()
+endif()
+if(problem AND UNIQ_CUDA STREQUAL "AUTO")
+  message(STATUS "CUDA backends: left out, as ${problem}. Building for the CPU only.")
+  return()
+elseif(problem)
+  message(FATAL_ERROR "UNIQ_CUDA is ON, but ${problem}.")
+endif()
+
+# One architecture keeps the build short: the first card's, or 8.0, whose PTX later cards compile.
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE cards ERROR_QUIET)
+  if(cards MATCHES "^([0-9]+)\\.([0-9])")
+    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES 80)
+  endif()
+endif()
+
+set(CMAKE_CUDA_COMPILER ${UNIQ_NVCC})
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+# CMake 3.25.1 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+
+set(UNIQ_HAVE_CUDA ON)
+message(STATUS "CUDA backends: nvcc ${CMAKE_CUDA_COMPILER_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
