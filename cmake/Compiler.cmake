@@ -7,6 +7,11 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${UNIQ_WERROR})
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-sign-conversion>")
 
+# g++ 12 finds an overlap in every `"text" + std::string`.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
+
 if(UNIQ_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${UNIQ_SANITIZE};-fno-sanitize-recover=all>"

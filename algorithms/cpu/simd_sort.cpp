@@ -1,6 +1,6 @@
 // The sorting pipeline on Highway's vectorised sort, which picks its instruction set at run time.
-// Values and counts need only the keys sorted. For positions, core/key_sort.cpp splits the keys into
-// cache-sized buckets and sorts each as 32-bit words.
+// Values and counts need only the keys sorted. For positions, core/key_sort.cpp splits the keys
+// into cache-sized buckets and sorts each as 32-bit words.
 //
 // O(n log n) time, and a key and a position per element, twice that if most keys crowd into one
 // bucket. It wins sorted order when most keys are distinct, and loses to hashing when few are.

@@ -63,8 +63,9 @@ struct CubSortRle {
     core::Scratch<Pos> first;
     if (needs_first) first = first_positions(queue, lengths.data(), runs, positions.data());
 
-    return emit<Key>(job, {runs, /*sorted=*/true, run_keys.data(), lengths.data(), first.data()},
-                [&](Ranks ranks) { scatter_inverse(job, keys.data(), positions.data(), ranks); });
+    return emit<Key>(
+        job, {runs, /*sorted=*/true, run_keys.data(), lengths.data(), first.data()},
+        [&](Ranks ranks) { scatter_inverse(job, keys.data(), positions.data(), ranks); });
   }
 };
 

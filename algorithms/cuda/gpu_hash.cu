@@ -196,8 +196,9 @@ struct GpuHash {
       const auto counts = queue.array<Pos>(job.options.counts ? status.groups : 0);
       const auto first = queue.array<Pos>(status.groups);
       collect(queue, table, keys.data(), counts.data(), first.data());
-      return emit<Key>(job, {status.groups, /*sorted=*/false, keys.data(), counts.data(), first.data()},
-                  [&](Ranks ranks) { look_up_inverse(job, table, ranks); });
+      return emit<Key>(job,
+                       {status.groups, /*sorted=*/false, keys.data(), counts.data(), first.data()},
+                       [&](Ranks ranks) { look_up_inverse(job, table, ranks); });
     }
   }
 };

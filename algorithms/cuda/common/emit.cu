@@ -109,8 +109,9 @@ void write_groups(const Job<Key>& job, Groups<Key> groups, Ranks ranks,
     const Key key = groups.keys[id];
     const Pos first = groups.first != nullptr ? groups.first[id] : 0;
     const int shared = input.codec.shared_index(key);
-    const Key bits = shared < 0 ? input.codec.decode(key)
-                                : input.bits[groups.first != nullptr ? first : first_of_shared[shared]];
+    const Key bits = shared < 0
+                         ? input.codec.decode(key)
+                         : input.bits[groups.first != nullptr ? first : first_of_shared[shared]];
     outputs.set(ranks(id), bits, outputs.counts ? groups.counts[id] : 0, first);
   });
 }
@@ -158,9 +159,13 @@ std::size_t emit(const Job<Key>& job, const Groups<Key>& groups,
 }
 
 using WriteInverse = std::function<void(Ranks)>;
-template std::size_t emit(const Job<std::uint8_t>&, const Groups<std::uint8_t>&, const WriteInverse&);
-template std::size_t emit(const Job<std::uint16_t>&, const Groups<std::uint16_t>&, const WriteInverse&);
-template std::size_t emit(const Job<std::uint32_t>&, const Groups<std::uint32_t>&, const WriteInverse&);
-template std::size_t emit(const Job<std::uint64_t>&, const Groups<std::uint64_t>&, const WriteInverse&);
+template std::size_t emit(const Job<std::uint8_t>&, const Groups<std::uint8_t>&,
+                          const WriteInverse&);
+template std::size_t emit(const Job<std::uint16_t>&, const Groups<std::uint16_t>&,
+                          const WriteInverse&);
+template std::size_t emit(const Job<std::uint32_t>&, const Groups<std::uint32_t>&,
+                          const WriteInverse&);
+template std::size_t emit(const Job<std::uint64_t>&, const Groups<std::uint64_t>&,
+                          const WriteInverse&);
 
 }  // namespace uniq::gpu

@@ -116,12 +116,13 @@ std::size_t cuda_kernel(const Call& call) {
   try {
     const std::size_t groups = core::with_key_type(call.input.dtype, [&]<class Key>() {
       const InputView& input = call.input;
-      return Algorithm<Key>::run({call,
-                                  call.options,
-                                  {core::Pool::of(call.workspace), call.stream},
-                                  {static_cast<const Key*>(input.data), static_cast<Pos>(input.size),
-                                   core::Codec<Key>(input.dtype, call.options.nan)},
-                                  core::claim_indices(call, Output::inverse, input.size)});
+      return Algorithm<Key>::run(
+          {call,
+           call.options,
+           {core::Pool::of(call.workspace), call.stream},
+           {static_cast<const Key*>(input.data), static_cast<Pos>(input.size),
+            core::Codec<Key>(input.dtype, call.options.nan)},
+           core::claim_indices(call, Output::inverse, input.size)});
     });
     core::device_synchronize(call.stream);
     return groups;

@@ -33,8 +33,8 @@ void radix_sort(const Queue& queue, core::Scratch<Key>& keys, core::Scratch<Pos>
       return cub::DeviceRadixSort::SortKeys(storage, bytes, key_buffer, size, 0, bits,
                                             native(queue.stream));
     }
-    return cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffer, payload_buffer, size, 0, bits,
-                                           native(queue.stream));
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffer, payload_buffer, size, 0,
+                                           bits, native(queue.stream));
   });
   if (key_buffer.Current() != keys.data()) keys = std::move(other_keys);
   if (payload_buffer.Current() != payload.data()) payload = std::move(other_payload);

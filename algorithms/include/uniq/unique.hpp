@@ -28,6 +28,10 @@ UntypedResult unique(const InputView& input, const Options& options, const Backe
 template <class T>
 class Array {
  public:
+  using value_type = T;
+  using iterator = T*;
+  using const_iterator = T*;
+
   Array() = default;
   explicit Array(Allocation memory) : memory_(std::move(memory)) {}
 

@@ -1,0 +1,71 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
+
+# Each folder is a library that links only those before it in the flow of data. They see the
+# public headers of `uniq`, and the program decides which build of it they get.
+function(add_part folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(uniqbench_${folder} STATIC ${sources})
+  target_link_libraries(uniqbench_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_part(common uniq_api fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
+add_part(workload uniqbench_common)
+add_part(config uniqbench_workload)
+add_part(oracle uniqbench_common)
+add_part(measure uniqbench_config uniqbench_oracle benchmark::benchmark TBB::tbb)
+add_part(verify uniqbench_measure)
+add_part(store uniqbench_common)
+add_part(analysis uniqbench_store)
+add_part(report uniqbench_analysis uniqbench_workload)
+add_part(cli uniqbench_verify uniqbench_report CLI11::CLI11)
+
+target_include_directories(uniqbench_common PUBLIC .)
+target_include_directories(uniqbench_workload SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+# A fused multiply-add rounds differently, and a seed must give the same keys on every machine.
+target_compile_options(uniqbench_workload PRIVATE -ffp-contract=off)
+
+add_executable(uniqbench cli/main.cpp)
+target_link_libraries(uniqbench PRIVATE uniqbench_cli uniq)
+set_target_properties(uniqbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# What run.json says of the build.
+set(libraries ${UNIQ_LIBRARY_VERSIONS} "benchmark=${benchmark_VERSION}"
+    "nlohmann_json=${nlohmann_json_VERSION}" "fmt=${fmt_VERSION}" "xxhash=${xxhash_VERSION}")
+if(UNIQ_HAVE_CUDA)
+  list(APPEND libraries "cuda=${CUDAToolkit_VERSION}")
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+endif()
+list(JOIN libraries " " libraries)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
+if(UNIQ_SANITIZE)
+  string(APPEND flags " -fsanitize=${UNIQ_SANITIZE}")
+endif()
+string(STRIP "${flags}" flags)
+
+set(settings ${CMAKE_CURRENT_BINARY_DIR}/build_settings.cmake)
+set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
+file(CONFIGURE OUTPUT ${settings} @ONLY CONTENT [==[
+set(SOURCE_DIR [=[@PROJECT_SOURCE_DIR@]=])
+set(VERSION @PROJECT_VERSION@)
+set(COMPILER "@CMAKE_CXX_COMPILER_ID@ @CMAKE_CXX_COMPILER_VERSION@")
+set(BUILD_TYPE "@CMAKE_BUILD_TYPE@")
+set(FLAGS [=[@flags@]=])
+set(CUDA_ARCHITECTURES "@architectures@")
+set(LIBRARIES "@libraries@")
+]==])
+add_custom_target(uniqbench_build_info
+  COMMAND ${CMAKE_COMMAND} -DSETTINGS=${settings} -DOUTPUT=${build_info}
+          -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake
+  BYPRODUCTS ${build_info}
+  COMMENT "Looking up the git commit"
+  VERBATIM)
+target_sources(uniqbench_store PRIVATE ${build_info})

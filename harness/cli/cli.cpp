@@ -1,0 +1,111 @@
+#include "cli/cli.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "common/files.hpp"
+#include "measure/serve.hpp"
+#include "store/build_info.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniqbench {
+namespace {
+
+void declare(CLI::App& app, const Parameter& parameter) {
+  if (parameter.value_name.empty()) {
+    app.add_flag(parameter.name, parameter.help)->disable_flag_override();
+    return;
+  }
+  const std::string help =
+      parameter.fallback.empty()
+          ? parameter.help
+          : fmt::format("{} (default: {})", parameter.help, parameter.fallback);
+  CLI::Option* option =
+      app.add_option(parameter.name)->description(help)->type_name(parameter.value_name);
+  option->required(parameter.use == Parameter::Use::required);
+  if (parameter.use == Parameter::Use::repeatable) option->take_all();
+}
+
+/// Says which word is not known, and what is near it.
+void reject_leftovers(const CLI::App& app, const std::vector<std::string>& known) {
+  const auto leftovers = app.remaining();
+  if (leftovers.empty()) return;
+  throw InputError(
+      fmt::format("'{}' is not expected here; {}", leftovers[0], suggest(leftovers[0], known)));
+}
+
+int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
+  if (argc == 2 && std::string_view(argv[1]) == "worker") {
+    serve(backends);
+    return exit_ok;
+  }
+  const std::vector commands{run_command(), verify_command(), list_command(), unique_command(),
+                             generate_command()};
+  CLI::App app("Checked benchmarks of the tensor unique operator.", "uniqbench");
+  app.set_version_flag("--version", fmt::format("uniqbench {}", build_info::version));
+  app.footer(
+      "Exit codes: 0 all is well, 1 a backend failed, 2 bad usage or input, 3 the machine failed.");
+  app.allow_extras()->require_subcommand(0, 1);
+  app.get_formatter()->column_width(26);
+  std::vector<std::string> command_names;
+  for (const Command& command : commands) {
+    command_names.push_back(command.name);
+    CLI::App* sub = app.add_subcommand(command.name, command.summary)->footer(command.footer);
+    for (const Parameter& parameter : command.parameters) declare(*sub, parameter);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  reject_leftovers(app, command_names);
+
+  for (const Command& command : commands) {
+    const CLI::App& sub = *app.get_subcommand(command.name);
+    if (!sub.parsed()) continue;
+    Arguments arguments{argv[0], backends, {}};
+    std::vector<std::string> flags;
+    for (const Parameter& parameter : command.parameters) {
+      auto& values = arguments.values[parameter.name] = sub.get_option(parameter.name)->results();
+      if (values.empty() && !parameter.fallback.empty()) values = {parameter.fallback};
+      if (parameter.name.starts_with("--")) flags.push_back(parameter.name);
+    }
+    reject_leftovers(sub, flags);
+    return command.run(arguments);
+  }
+  fmt::print(stderr, "{}", app.help());
+  return exit_bad_input;
+}
+
+int fail(int code, std::string_view message) {
+  std::fputs(("uniqbench: " + printable(message) + "\n").c_str(), stderr);
+  return code;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, std::span<const uniq::Backend> backends) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  try {
+    const int code = dispatch(argc, argv, backends);
+    flush_output();
+    return code;
+  } catch (const InputError& error) {
+    return fail(exit_bad_input, error.what());
+  } catch (const uniq::Unsupported& error) {
+    return fail(exit_bad_input, error.what());
+  } catch (const uniq::OutOfMemory& error) {
+    return fail(exit_environment, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(exit_environment, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(exit_environment, error.what());
+  }
+}
+
+}  // namespace uniqbench

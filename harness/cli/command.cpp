@@ -1,0 +1,52 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "config/plan.hpp"
+
+namespace uniqbench {
+
+std::uint64_t Arguments::count(const std::string& name, std::uint64_t low,
+                               std::uint64_t high) const {
+  const auto value = parse_count(text(name));
+  if (value && *value >= low && *value <= high) return *value;
+  throw InputError(fmt::format("{}: '{}' is not allowed; expected a whole number from {} to {}",
+                               name, text(name), low, with_commas(high)));
+}
+
+double Arguments::number(const std::string& name, double low, double high) const {
+  const auto value = parse_number(text(name));
+  if (value && *value >= low && *value <= high) return *value;
+  throw InputError(fmt::format("{}: '{}' is not allowed; expected a number from {} to {}", name,
+                               text(name), low, high));
+}
+
+std::vector<std::string> Arguments::chosen_backends(const std::vector<std::string>& among) const {
+  if (!has("--backend")) return among;
+  return parsed("--backend",
+                [&](const std::string&) { return match_backends(values.at("--backend"), among); });
+}
+
+Parameter backend_patterns() {
+  return {"--backend", "GLOB", "Only these backends, as in flat_hash or 'std_*'. May be repeated",
+          "", Parameter::Use::repeatable};
+}
+
+std::string joined(const std::vector<std::string>& words) {
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/command.hpp"
+#include "cli/sweep.hpp"
+#include "common/system.hpp"
+#include "measure/estimate.hpp"
+#include "measure/rounds.hpp"
+#include "report/table.hpp"
+#include "store/build_info.hpp"
+#include "workload/generate.hpp"
+#include "workload/load.hpp"
+#include "workload/streams.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::string_view default_parent = "results/local";
+
+void keep_only_cell(Plan& plan, const std::string& id) {
+  const std::size_t slash = std::min(id.find('/'), id.size());
+  std::erase_if(plan.backends,
+                [&](const std::string& name) { return name != id.substr(0, slash); });
+  std::erase_if(plan.steps, [&](const Step& step) { return "/" + step.id() != id.substr(slash); });
+  if (plan.backends.empty() || plan.steps.empty()) {
+    throw InputError(fmt::format("--cell: the config has no cell '{}'", id));
+  }
+}
+
+Plan read_plan(const Arguments& arguments, const Abilities& abilities) {
+  Plan plan = load_plan(arguments.text("CONFIG"), abilities.names());
+  plan.backends = arguments.chosen_backends(plan.backends);
+  if (arguments.has("--cell")) keep_only_cell(plan, arguments.text("--cell"));
+  return plan;
+}
+
+void warn_of_pitfalls(const Plan& plan) {
+  std::set<std::string> warnings;
+  if (build_info::build_type != "Release" && build_info::build_type != "RelWithDebInfo") {
+    warnings.insert("this is not a release build, so its times say little");
+  }
+  const unsigned cores = usable_cores();
+  for (const Step& step : plan.steps) {
+    if (step.request.options.threads > cores) {
+      warnings.insert(fmt::format("{} threads will share {}", step.request.options.threads,
+                                  counted(cores, "core")));
+    }
+    if (const auto* file = std::get_if<KeyFile>(&step.workload);
+        file != nullptr && file->size < memorised_size) {
+      warnings.insert(
+          fmt::format("{} has only {}: the CPU learns a small input that is repeated, so its times "
+                      "will look too good",
+                      file->name, counted(file->size, "key")));
+    }
+  }
+  for (const std::string& warning : warnings) warn(warning);
+}
+
+/// Null if no step will run.
+const Step* largest_step(const Plan& plan, const Abilities& abilities) {
+  const Step* largest = nullptr;
+  for (const Step& step : plan.steps) {
+    if ((largest == nullptr || memory_needed(step) > memory_needed(*largest)) &&
+        !runnable_backends(plan, abilities, step).empty()) {
+      largest = &step;
+    }
+  }
+  return largest;
+}
+
+std::string title_of(const Plan& plan) {
+  return fmt::format("{}: {} on {}, {}", plan.name, counted(plan.backends.size(), "backend"),
+                     counted(plan.steps.size(), "workload"),
+                     counted(plan.backends.size() * plan.steps.size(), "cell"));
+}
+
+void print_forecast(const Plan& plan, const Abilities& abilities) {
+  TimeEstimate estimate(plan, abilities);
+  estimate.calibrate();
+  double seconds = 0;
+  std::size_t runnable = 0;
+  std::set<std::string> skips;
+  for (const Step& step : plan.steps) {
+    seconds += estimate.seconds(step);
+    runnable += runnable_backends(plan, abilities, step).size();
+    if (const auto failure = why_not_loadable(step.workload)) skips.insert(failure->what());
+    for (const std::string& backend : plan.backends) {
+      if (const auto failure = why_not_runnable(abilities, backend, step.request)) {
+        skips.insert(fmt::format("{}: {}", backend, failure->what()));
+      }
+    }
+  }
+  const Step* largest = largest_step(plan, abilities);
+  fmt::print("{}{} can run here, in about {} (a rough estimate).\n", wrap(title_of(plan)),
+             counted(runnable, "cell"), duration_text(seconds));
+  if (largest != nullptr) {
+    fmt::print(
+        "The largest workload needs about {} besides its backend's scratch; {} is available.\n",
+        bytes_text(memory_needed(*largest)), bytes_text(available_memory()));
+  }
+  for (const std::string& skip : skips) fmt::print("{}", wrap("skipped: " + skip, 0, 2));
+}
+
+RunSetup setup_of(const Arguments& arguments, const Plan& plan, const Abilities& abilities) {
+  RunSetup setup{plan.resolved_json,
+                 plan.backends,
+                 arguments.has("--cell") ? arguments.text("--cell") : "",
+                 generator_version,
+                 {},
+                 abilities.gpu};
+  for (const Step& step : plan.steps) {
+    const std::string id = workload_id(step.workload);
+    if (setup.input_hashes.contains(id)) continue;
+    if (const auto* file = std::get_if<KeyFile>(&step.workload))
+      setup.input_hashes[id] = file_hash(file->path);
+    if (const auto* stream = std::get_if<RealStream>(&step.workload);
+        stream != nullptr && !why_missing(*stream)) {
+      setup.input_hashes[id] = file_hash(stream_path(*stream));
+    }
+  }
+  return setup;
+}
+
+std::string resume_command(const Arguments& arguments, const std::string& command,
+                           const fs::path& out) {
+  std::string resume = fmt::format("{} --out {} --resume", command, shell_word(out.string()));
+  for (const char* flag : {"--backend", "--cell"}) {
+    for (const std::string& value : arguments.values.at(flag))
+      resume += fmt::format(" {} {}", flag, shell_word(value));
+  }
+  return resume;
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.has("--resume") && !arguments.has("--out")) {
+    throw InputError("--resume needs --out, the folder of the run to go on with");
+  }
+  const Abilities abilities = ask_abilities();
+  const Plan plan = read_plan(arguments, abilities);
+  warn_of_pitfalls(plan);
+  if (arguments.has("--dry-run")) {
+    print_forecast(plan, abilities);
+    return exit_ok;
+  }
+  if (const Step* largest = largest_step(plan, abilities)) {
+    require_memory(workload_id(largest->workload), memory_needed(*largest));
+  }
+
+  const RunSetup setup = setup_of(arguments, plan, abilities);
+  const fs::path out = arguments.has("--out") ? fs::path(arguments.text("--out"))
+                                              : create_run_folder(default_parent, plan.name);
+  RunFolder folder(out, setup, arguments.has("--resume"), plan.backends.size());
+  const std::string command =
+      fmt::format("{} run {}", shell_word(arguments.program), shell_word(arguments.text("CONFIG")));
+  stop_on_interrupt(
+      fmt::format("\nInterrupted. The finished workloads are stored. To go on:\n  {}\n",
+                  resume_command(arguments, command, out)));
+  run_sweep(plan, abilities, folder, command);
+
+  const Palette paint = Palette::of(stdout);
+  fmt::print("{}{}{}", paint(Style::bold, wrap(title_of(plan))),
+             wrap(describe_machine(abilities.gpu)),
+             render_table(folder.cells(), {arguments.has("--all"), paint}));
+  flush_output();
+  fmt::print(stderr, "\nStored in {}\n", printable(out.string()));
+  const bool failed = std::ranges::any_of(
+      folder.cells(), [](const Cell& cell) { return is_finding(cell.outcome.status); });
+  return failed ? exit_finding : exit_ok;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      "run",
+      "Check and time the backends on a config's sweeps, and store the run",
+      "The exit code is 1 if a backend was wrong, crashed, hung or ran out of memory.\n"
+      "Example: uniqbench run configs/default.json --backend 'std_*' --backend flat_hash",
+      {{"CONFIG", "PATH", "A JSON config; see docs/configs.md", "", Parameter::Use::required},
+       {"--out", "DIR", fmt::format("The run's folder (default: a new one in {})", default_parent)},
+       {"--resume", "", "Go on with the run in --out, or show it again if it is finished"},
+       {"--dry-run", "", "Check the config, count its cells and estimate the time"},
+       backend_patterns(),
+       {"--cell", "ID", "Only this cell, as a failure names it"},
+       {"--all", "", "Show every backend in the table, not only the winners"}},
+      run};
+}
+
+}  // namespace uniqbench

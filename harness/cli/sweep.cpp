@@ -1,0 +1,117 @@
+#include "cli/sweep.hpp"
+
+#include <set>
+
+#include "common/quantile.hpp"
+#include "measure/estimate.hpp"
+#include "measure/rounds.hpp"
+#include "report/progress.hpp"
+#include "workload/load.hpp"
+
+namespace uniqbench {
+namespace {
+
+/// What is known before the keys are loaded.
+WorkloadRecord record_of(const Workload& workload) {
+  const Extent extent = extent_of(workload);
+  WorkloadRecord record{workload_id(workload), extent.dtype, extent.size};
+  if (const auto* spec = std::get_if<Generated>(&workload)) {
+    record.distribution = to_text(spec->distribution);
+    record.key_range = to_text(spec->key_range);
+    record.layout = name_of(spec->layout);
+  } else if (const auto* file = std::get_if<KeyFile>(&workload)) {
+    record.input = file->name;
+  } else {
+    record.stream = name_of(std::get<RealStream>(workload));
+    record.size = 0;
+  }
+  return record;
+}
+
+class Sweep {
+ public:
+  Sweep(const Plan& plan, const Abilities& abilities) : plan_(plan), abilities_(abilities) {}
+
+  std::vector<Cell> measure(const Step& step, Progress& progress) {
+    if (runnable_backends(plan_, abilities_, step).empty())
+      return skipped(step, why_not_loadable(step.workload));
+    try {
+      load_keys(step.workload);
+    } catch (const CellFailure& failure) {
+      return skipped(step, failure);
+    }
+    Judge judge(keys_, step.request);
+    const Measurements measured =
+        run_rounds(plan_, abilities_, judge, [&](double share) { progress.update(share); });
+
+    WorkloadRecord record = record_of(step.workload);
+    record.dtype = keys_.dtype;
+    record.size = keys_.size;
+    record.distinct = judge.groups();
+    record.inputs = keys_.count;
+    record.hash = content_hash(keys_[0].bytes);
+    std::vector<Cell> cells;
+    for (std::size_t i = 0; i < plan_.backends.size(); ++i) {
+      cells.push_back({plan_.backends[i], record, step.request, measured.backends[i]});
+      if (measured.floor.status == Status::ok)
+        cells.back().floor_ns = median(measured.floor.samples_ns);
+    }
+    return cells;
+  }
+
+ private:
+  /// The requests on one workload follow each other, and share its keys.
+  void load_keys(const Workload& workload) {
+    const std::string id = workload_id(workload);
+    if (id == keys_id_) return;
+    keys_id_.clear();
+    keys_ = {};
+    keys_ = load(workload, plan_.seed);
+    keys_id_ = id;
+  }
+
+  std::vector<Cell> skipped(const Step& step, const std::optional<CellFailure>& of_workload) const {
+    std::vector<Cell> cells;
+    for (const std::string& backend : plan_.backends) {
+      const auto failure =
+          of_workload ? of_workload : why_not_runnable(abilities_, backend, step.request);
+      if (failure)
+        cells.push_back({backend, record_of(step.workload), step.request, Outcome::of(*failure)});
+    }
+    return cells;
+  }
+
+  const Plan& plan_;
+  const Abilities& abilities_;
+  Inputs keys_;
+  std::string keys_id_;
+};
+
+}  // namespace
+
+void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
+               const std::string& command) {
+  std::set<std::string> finished;
+  for (const Cell& cell : folder.cells()) finished.insert(cell.step_id());
+  const TimeEstimate estimate(plan, abilities);
+  std::vector<double> expected;
+  expected.reserve(plan.steps.size());
+  for (const Step& step : plan.steps)
+    expected.push_back(finished.contains(step.id()) ? 0 : estimate.seconds(step));
+
+  Progress progress(std::move(expected));
+  Sweep sweep(plan, abilities);
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const Step& step = plan.steps[i];
+    if (finished.contains(step.id())) continue;
+    progress.begin(i, step.id());
+    std::vector<Cell> cells = sweep.measure(step, progress);
+    for (Cell& cell : cells) {
+      if (is_finding(cell.outcome.status))
+        cell.repeat = command + " --cell " + shell_word(cell.id());
+    }
+    folder.append(cells);
+  }
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "cli/command.hpp"
+#include "report/labels.hpp"
+#include "report/terminal.hpp"
+#include "verify/examinee.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::size_t max_shown_elements = 40;
+constexpr std::size_t max_random_cases = 100'000'000;
+constexpr std::string_view random_prefix = "random-";
+
+/// Calls `visit` with the cases that --case selects, or with all.
+void for_each_case(const Arguments& arguments, std::uint64_t seed,
+                   const std::function<void(const Case&)>& visit) {
+  const std::size_t random_cases = arguments.count("--random-cases", 0, max_random_cases);
+  const std::string only = arguments.has("--case") ? arguments.text("--case") : "";
+  if (only.starts_with(random_prefix)) {
+    if (const auto number = parse_count(only.substr(random_prefix.size())))
+      return visit(random_case(seed, *number));
+  }
+  std::vector<std::string> known;
+  for (const Case& example : fixed_cases()) {
+    if (std::ranges::count(known, example.name) == 0) known.push_back(example.name);
+    if (only.empty() || only == example.name) visit(example);
+  }
+  if (only.empty()) {
+    for (std::size_t number = 0; number < random_cases; ++number) visit(random_case(seed, number));
+  } else if (std::ranges::count(known, only) == 0) {
+    known.emplace_back("random-NUMBER");
+    throw InputError(fmt::format("--case: '{}' is not known; {}", only, suggest(only, known)));
+  }
+}
+
+std::string input_text(Elements input) {
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < std::min(input.size(), max_shown_elements); ++i) {
+    shown.push_back(element_text(input.dtype, input.bits(i)));
+  }
+  if (shown.size() < input.size()) shown.push_back(fmt::format("... {} in all", input.size()));
+  return fmt::format("{} [{}]", name_of(input.dtype), joined(shown));
+}
+
+void print_finding(const Examinee::Finding& finding, const std::string& repeat) {
+  const Case& smallest = finding.smallest;
+  std::string text = wrap(finding.outcome.reason, 4, 6);
+  text += wrap("request: " + label_of(Request{smallest.options}), 4, 6);
+  for (std::size_t call = 0; call < smallest.inputs.count; ++call) {
+    const char* lead = call == 0 ? "smallest input: " : "then, with the same workspace: ";
+    text += wrap(lead + input_text(smallest.inputs[call]), 4, 6);
+  }
+  fmt::print("{}    repeat: {} --case {}\n", text, repeat, smallest.name);
+}
+
+int verify(const Arguments& arguments) {
+  const std::uint64_t seed =
+      arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
+  const Limits limits{arguments.number("--timeout", 0.01, 1e6)};
+  const Abilities abilities = ask_abilities();
+  const auto backends = arguments.chosen_backends(abilities.names());
+  if (arguments.has("--require-gpu") && !abilities.gpu.available) {
+    throw EnvironmentError("--require-gpu: " + abilities.gpu.reason);
+  }
+
+  std::map<std::string, Examinee> examinees;
+  for (const std::string& name : backends) {
+    if (abilities.find(name).unavailable.empty()) examinees.try_emplace(name, name, limits, seed);
+  }
+  for_each_case(arguments, seed, [&](const Case& example) {
+    const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
+    if (std::ranges::none_of(examinees, goes_on)) return;
+    Judge judge(example.inputs, request_for(example));
+    for (auto& [name, examinee] : examinees) examinee.examine(example, judge);
+  });
+
+  const Palette paint = Palette::of(stdout);
+  int code = exit_ok;
+  for (const std::string& name : backends) {
+    const Abilities::Entry& entry = abilities.find(name);
+    fmt::print("{:<20} ", name);
+    if (!entry.unavailable.empty()) {
+      fmt::print("{}\n", paint(Style::faint, "skipped: " + entry.unavailable));
+    } else if (const Examinee& examinee = examinees.at(name);
+               const auto& finding = examinee.finding()) {
+      fmt::print("{}\n", paint(Style::bad, "FAILED: " + name_of(finding->outcome.status)));
+      print_finding(*finding, fmt::format("{} verify --backend {} --seed {}",
+                                          shell_word(arguments.program), shell_word(name), seed));
+      code = exit_finding;
+    } else {
+      fmt::print(
+          "{} {}{}{}\n", paint(Style::good, "passed"), counted(examinee.passed(), "case"),
+          entry.device == uniq::Device::cuda ? " on " + abilities.gpu.name : "",
+          examinee.declined() > 0 ? fmt::format(", and declined {}", examinee.declined()) : "");
+    }
+  }
+  return code;
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {"verify",
+          "Check the backends on hard and random inputs",
+          "A failure is shrunk to a small input, and the exit code is 1.\n"
+          "Example: uniqbench verify --backend flat_hash --seed 7 --random-cases 10000",
+          {backend_patterns(),
+           {"--require-gpu", "", "Exit 3 if there is no GPU, instead of skipping its backends"},
+           {"--seed", "S", "Of the random cases", "1"},
+           {"--random-cases", "N", "How many to run after the fixed ones", "500"},
+           {"--case", "NAME", "Only this case, as a failure names it"},
+           {"--timeout", "SECONDS", "The limit for one case", "30"}},
+          verify};
+}
+
+}  // namespace uniqbench

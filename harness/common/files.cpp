@@ -1,0 +1,116 @@
+#include "common/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+
+namespace uniqbench {
+
+std::string with_errno(std::string_view what) {
+  return fmt::format("{}: {}", what, std::generic_category().message(errno));
+}
+
+Reader::Reader(fs::path path)
+    : path_(std::move(path)), fd_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (!fd_) throw InputError(with_errno(path_.string()));
+}
+
+std::size_t Reader::read(std::span<std::byte> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t got = ::read(fd_.get(), buffer.data() + filled, buffer.size() - filled);
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw InputError(with_errno(path_.string()));
+    if (got > 0) filled += static_cast<std::size_t>(got);
+  }
+  return filled;
+}
+
+std::size_t Reader::size() const {
+  struct stat status{};
+  if (fstat(fd_.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    throw InputError(path_.string() + ": not a regular file");
+  }
+  return static_cast<std::size_t>(status.st_size);
+}
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  Reader reader(path);
+  std::string text;
+  std::array<char, 1 << 16> chunk{};
+  while (const std::size_t got = reader.read(std::as_writable_bytes(std::span(chunk)))) {
+    text.append(chunk.data(), got);
+    if (text.size() > max_bytes) {
+      throw InputError(
+          fmt::format("{}: larger than the limit of {}", path.string(), bytes_text(max_bytes)));
+    }
+  }
+  return text;
+}
+
+std::string file_hash(const fs::path& path) {
+  Reader reader(path);
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  std::array<std::byte, 1 << 16> chunk{};
+  while (const std::size_t got = reader.read(chunk))
+    XXH3_64bits_update(state.get(), chunk.data(), got);
+  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) throw EnvironmentError(with_errno("cannot write the output"));
+}
+
+void write_all(const Descriptor& fd, std::span<const std::byte> bytes, const fs::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(fd.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) {
+      throw EnvironmentError(with_errno("cannot write " + path.string()));
+    }
+    if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
+  }
+}
+
+void write_file(const fs::path& path, std::initializer_list<std::span<const std::byte>> parts) {
+  // Renaming over a device such as /dev/null, or over a link, would replace it.
+  const bool replace = !fs::exists(path) || fs::is_regular_file(path);
+  if (fs::is_directory(path)) throw InputError(path.string() + " is a folder");
+  const fs::path target = replace ? fs::weakly_canonical(path) : path;
+  const fs::path draft =
+      replace ? fs::path(fmt::format("{}.{}.part", target.string(), getpid())) : path;
+  try {
+    const Descriptor fd(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!fd) throw EnvironmentError(with_errno("cannot write " + path.string()));
+    for (const auto part : parts) write_all(fd, part, path);
+    if (replace && (fsync(fd.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0)) {
+      throw EnvironmentError(with_errno("cannot write " + path.string()));
+    }
+  } catch (const EnvironmentError&) {
+    if (replace) unlink(draft.c_str());
+    throw;
+  }
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error) return;
+  if (path.empty() || error == std::errc::file_exists || error == std::errc::not_a_directory) {
+    throw InputError(fmt::format("'{}' is not a folder", path.string()));
+  }
+  throw EnvironmentError(fmt::format("cannot create {}: {}", path.string(), error.message()));
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,63 @@
+// The names of enums in configs, results and on the command line.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "uniq/backend.hpp"
+
+namespace uniqbench {
+
+/// Specialised for each enum, with its names in the order of its values.
+template <class Enum>
+inline constexpr auto names = nullptr;
+
+template <>
+inline constexpr std::array names<uniq::DType>{"bool",     "int8",    "int16",  "int32",  "int64",
+                                               "uint8",    "uint16",  "uint32", "uint64", "float16",
+                                               "bfloat16", "float32", "float64"};
+template <>
+inline constexpr std::array names<uniq::Order>{"sorted", "first", "any"};
+template <>
+inline constexpr std::array names<uniq::NanRule>{"merge", "distinct", "bitwise"};
+template <>
+inline constexpr std::array names<uniq::IndexType>{"int32", "int64"};
+template <>
+inline constexpr std::array names<uniq::Memory>{"host", "device"};
+template <>
+inline constexpr std::array names<uniq::Device>{"cpu", "cuda"};
+template <>
+inline constexpr std::array names<uniq::Output>{"values", "inverse", "counts", "first_index"};
+
+template <class Enum>
+std::string name_of(Enum value) {
+  return names<Enum>.at(static_cast<std::size_t>(value));
+}
+
+template <class Enum>
+std::vector<std::string> all_names() {
+  return {names<Enum>.begin(), names<Enum>.end()};
+}
+
+template <class Enum>
+constexpr auto all_values() {
+  std::array<Enum, names<Enum>.size()> values{};
+  for (std::size_t i = 0; i < values.size(); ++i) values.at(i) = static_cast<Enum>(i);
+  return values;
+}
+
+/// Throws InputError with the allowed names.
+template <class Enum>
+Enum parse_name(std::string_view text) {
+  for (const Enum value : all_values<Enum>()) {
+    if (name_of(value) == text) return value;
+  }
+  throw InputError("'" + std::string(text) + "' is not known; " + suggest(text, all_names<Enum>()));
+}
+
+}  // namespace uniqbench

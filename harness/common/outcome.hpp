@@ -1,0 +1,54 @@
+// How measuring one backend on one workload went.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "common/names.hpp"
+
+namespace uniqbench {
+
+enum class Status : std::uint8_t {
+  ok,
+  wrong,
+  crashed,
+  timeout,
+  out_of_memory,
+  unsupported,
+  unavailable
+};
+template <>
+inline constexpr std::array names<Status>{
+    "ok", "wrong", "crashed", "timeout", "out_of_memory", "unsupported", "unavailable"};
+
+constexpr bool is_skip(Status status) {
+  return status == Status::unsupported || status == Status::unavailable;
+}
+constexpr bool is_finding(Status status) { return status != Status::ok && !is_skip(status); }
+
+/// Thrown when a cell gets no time. It ends that cell, never the run.
+class CellFailure : public std::runtime_error {
+ public:
+  CellFailure(Status why, const std::string& reason) : std::runtime_error(reason), status(why) {}
+  Status status;
+};
+
+struct MemoryUse {
+  std::uint64_t peak_bytes = 0;  ///< Host memory above the input, outputs included.
+  std::uint64_t scratch_bytes =
+      0;  ///< The most that the workspace held, on the host or the device.
+};
+
+/// Only `ok` has samples and memory.
+struct Outcome {
+  Status status = Status::ok;
+  std::string reason{};
+  std::vector<double> samples_ns{};  ///< The time of one call, in each round.
+  MemoryUse memory{};
+
+  static Outcome of(const CellFailure& failure) { return {failure.status, failure.what()}; }
+};
+
+}  // namespace uniqbench

@@ -1,0 +1,89 @@
+#include "common/request.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+namespace uniqbench {
+
+using uniq::Output;
+
+bool wants(const uniq::Options& options, Output output) {
+  switch (output) {
+    case Output::inverse: return options.inverse;
+    case Output::counts: return options.counts;
+    case Output::first_index: return options.first_index;
+    case Output::values: break;
+  }
+  return true;
+}
+
+void set_wanted(uniq::Options& options, Output output, bool wanted) {
+  if (output == Output::inverse) options.inverse = wanted;
+  if (output == Output::counts) options.counts = wanted;
+  if (output == Output::first_index) options.first_index = wanted;
+}
+
+std::vector<std::string> output_names(const uniq::Options& options) {
+  std::vector<std::string> result;
+  for (const Output output : all_values<Output>()) {
+    if (output != Output::values && wants(options, output)) result.push_back(name_of(output));
+  }
+  return result;
+}
+
+std::string outputs_text(const uniq::Options& options) {
+  const auto outputs = output_names(options);
+  return outputs.empty() ? "values" : fmt::format("{}", fmt::join(outputs, "+"));
+}
+
+std::string id_suffix(const Request& request) {
+  const auto axes = [](const Request& of) {
+    return std::array{"order=" + name_of(of.options.order),
+                      "nan=" + name_of(of.options.nan),
+                      "outputs=" + outputs_text(of.options),
+                      "index_type=" + name_of(of.options.index_type),
+                      "threads=" + std::to_string(of.options.threads),
+                      "allocation=" + name_of(of.allocation),
+                      "residency=" + name_of(of.residency),
+                      fmt::format("huge_pages={}", of.huge_pages)};
+  };
+  const auto given = axes(request);
+  const auto defaults = axes(Request{});
+  std::string suffix;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (given.at(i) != defaults.at(i)) suffix.append("/").append(given.at(i));
+  }
+  return suffix;
+}
+
+Json to_json(const Request& request) {
+  const uniq::Options& options = request.options;
+  return {{"order", name_of(options.order)},
+          {"nan", name_of(options.nan)},
+          {"outputs", output_names(options)},
+          {"index_type", name_of(options.index_type)},
+          {"threads", options.threads == 0 ? Json("all") : Json(options.threads)},
+          {"allocation", name_of(request.allocation)},
+          {"residency", name_of(request.residency)},
+          {"huge_pages", request.huge_pages}};
+}
+
+Request request_from_json(const Json& json) {
+  const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
+  const Json& threads = json.at("threads");
+  Request request{.options = {.order = parse_name<uniq::Order>(text("order")),
+                              .nan = parse_name<uniq::NanRule>(text("nan")),
+                              .index_type = parse_name<uniq::IndexType>(text("index_type")),
+                              .threads = threads == "all" ? 0 : threads.get<unsigned>()},
+                  .allocation = parse_name<AllocationMode>(text("allocation")),
+                  .residency = parse_name<uniq::Memory>(text("residency")),
+                  .huge_pages = json.at("huge_pages").get<bool>()};
+  for (const Json& output : json.at("outputs")) {
+    set_wanted(request.options, parse_name<Output>(output.get<std::string>()), true);
+  }
+  return request;
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,106 @@
+#include "config/plan.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "config/document.hpp"
+#include "config/sweep.hpp"
+
+namespace uniqbench {
+namespace {
+
+/// Fewer give no spread worth showing.
+constexpr std::size_t min_rounds = 5;
+constexpr std::size_t max_rounds = 10'000;
+
+bool matches(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+std::uint64_t memory_limit(const Node& node) {
+  if (node.json() == "available") return 0;
+  constexpr std::string_view allowed = R"(a size with its unit, such as "12GiB", or "available")";
+  const auto bytes = parse_bytes(node.text(allowed));
+  if (!bytes || *bytes == 0) node.reject(allowed);
+  return *bytes;
+}
+
+Method read_method(const Node& root) {
+  return {root["rounds"].count(min_rounds, max_rounds), root["round_seconds"].number(0.0001, 60),
+          root["timeout_seconds"].number(0.01, 1e6), memory_limit(root["memory_limit"])};
+}
+
+std::vector<std::string> read_backends(const Node& node, const std::vector<std::string>& known) {
+  std::vector<std::string> patterns;
+  for (const Node& item : node.one_or_more()) {
+    patterns.push_back(item.text("a backend's name, or a pattern such as \"std_*\""));
+    item.within([&] { return match_backends({patterns.back()}, known); });
+  }
+  return match_backends(patterns, known);
+}
+
+}  // namespace
+
+std::vector<std::string> match_backends(const std::vector<std::string>& patterns,
+                                        const std::vector<std::string>& names) {
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(names, [&](const auto& name) { return matches(pattern, name); })) {
+      throw InputError(
+          fmt::format("'{}' matches no backend; {}", pattern, suggest(pattern, names)));
+    }
+  }
+  std::vector<std::string> chosen = names;
+  std::erase_if(chosen, [&](const std::string& name) {
+    return std::ranges::none_of(patterns,
+                                [&](const auto& pattern) { return matches(pattern, name); });
+  });
+  return chosen;
+}
+
+Plan load_plan(const std::filesystem::path& config,
+               const std::vector<std::string>& known_backends) {
+  const std::string place = config.string() + ": $";
+  const Json given = read_json(config);
+  Node(given, place)
+      .expect_keys({"$schema", "name", "seed", "backends", "rounds", "round_seconds",
+                    "timeout_seconds", "memory_limit", "sweeps"});
+  Plan plan;
+  Json full = {{"name", printable(config.stem().string())},
+               {"seed", plan.seed},
+               {"backends", "*"},
+               {"rounds", plan.method.rounds},
+               {"round_seconds", plan.method.round_seconds},
+               {"timeout_seconds", plan.method.timeout_seconds},
+               {"memory_limit", "available"}};
+  full.update(given);
+  full.erase("$schema");
+
+  const Node root(full, place);
+  plan.name = root["name"].text("text");
+  plan.seed = root["seed"].count(0, std::numeric_limits<std::uint64_t>::max());
+  plan.method = read_method(root);
+  plan.backends = read_backends(root["backends"], known_backends);
+
+  Json sweeps = Json::array();
+  std::set<std::string> seen;
+  std::size_t named = 0;
+  for (const Node& sweep : root["sweeps"].one_or_more()) {
+    sweeps.push_back(with_defaults(sweep));
+    for (Step& step : expand_sweep(sweep.with(sweeps.back()), config.parent_path())) {
+      if (++named > max_steps) {
+        root["sweeps"].fail(fmt::format("there are over {} workloads", with_commas(max_steps)));
+      }
+      if (seen.insert(step.id()).second) plan.steps.push_back(std::move(step));
+    }
+  }
+  full["backends"] = plan.backends;
+  full["sweeps"] = std::move(sweeps);
+  plan.resolved_json = full.dump();
+  return plan;
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,49 @@
+// A config, checked and expanded. docs/configs.md describes the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "common/request.hpp"
+#include "workload/spec.hpp"
+
+namespace uniqbench {
+
+inline constexpr unsigned max_threads = 1024;
+
+/// One workload and request. Its cells, one for each backend, are measured and stored together.
+struct Step {
+  Workload workload;
+  Request request;
+
+  std::string id() const { return workload_id(workload) + id_suffix(request); }
+};
+
+struct Method {
+  std::size_t rounds = 5;
+  double round_seconds = 0.02;
+  double timeout_seconds = 120;
+  std::uint64_t memory_limit = 0;  ///< In bytes. 0 is whatever is available.
+};
+
+struct Plan {
+  std::string name;
+  std::uint64_t seed = 1;
+  Method method;
+  std::vector<std::string> backends;
+  std::vector<Step> steps;    ///< Each once, however many sweeps name it.
+  std::string resolved_json;  ///< The config with every default written out.
+};
+
+/// Checks the whole config, and the headers of the files that it names. Throws InputError.
+Plan load_plan(const std::filesystem::path& config, const std::vector<std::string>& known_backends);
+
+/// The names that match any pattern, in their own order. Throws InputError for a pattern that
+/// matches none.
+std::vector<std::string> match_backends(const std::vector<std::string>& patterns,
+                                        const std::vector<std::string>& names);
+
+}  // namespace uniqbench

@@ -1,0 +1,186 @@
+#include "config/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "workload/generate.hpp"
+#include "workload/npy.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::array generator_axes{"dtype",        "size",      "duplicate_ratio", "distinct",
+                                    "distribution", "key_range", "layout"};
+
+void check_size(const Node& node, std::size_t a, std::size_t b) {
+  if (a * b > max_steps)
+    node.fail(fmt::format("the sweep has over {} workloads", with_commas(max_steps)));
+}
+
+/// Replaces each item by one copy for each value, changed by `apply(item, value)`.
+template <class T, class Apply>
+void vary(std::vector<T>& items, const std::vector<Node>& values, Apply apply) {
+  check_size(values.front(), items.size(), values.size());
+  std::vector<T> product;
+  for (const T& item : items) {
+    for (const Node& value : values) apply(product.emplace_back(item), value);
+  }
+  items = std::move(product);
+}
+
+/// For "name", {"name": number} and {"name": [numbers]}.
+template <class Make>
+auto name_with_numbers(const Node& node, std::string_view example, Make make) {
+  const bool object = node.json().is_object() && node.json().size() == 1;
+  const std::string name = object
+                               ? node.json().begin().key()
+                               : node.text(fmt::format("a name, or an object such as {}", example));
+  std::vector<double> numbers;
+  if (object) {
+    for (const Node& item : node[name].one_or_more()) {
+      if (!item.json().is_number()) item.reject("a number");
+      numbers.push_back(item.json().get<double>());
+    }
+  }
+  try {
+    return make(name, numbers);
+  } catch (const InputError& error) {
+    node.fail(fmt::format("{}: {}; the form with numbers is {}", node.json().dump().substr(0, 60),
+                          error.what(), example));
+  }
+}
+
+std::vector<Workload> generated_workloads(const Node& sweep) {
+  if (sweep.has("duplicate_ratio") == sweep.has("distinct")) {
+    sweep.fail("give exactly one of 'duplicate_ratio' and 'distinct', or else 'input' or 'stream'");
+  }
+  std::vector<Generated> specs(1);
+  const auto axis = [&](const char* key, auto apply) {
+    vary(specs, sweep[key].one_or_more(), apply);
+  };
+  axis("dtype", [](Generated& spec, const Node& value) { spec.dtype = value.name<uniq::DType>(); });
+  axis("size", [](Generated& spec, const Node& value) { spec.size = value.count(1, max_size); });
+  axis("key_range", [](Generated& spec, const Node& value) {
+    spec.key_range = name_with_numbers(value, R"({"uniform": [0, 1]})", make_key_range);
+  });
+  if (sweep.has("distinct")) {
+    axis("distinct", [](Generated& spec, const Node& value) {
+      spec.distinct =
+          value.json() == "max" ? most_distinct(spec) : value.count(1, max_size, R"("max")");
+    });
+  } else {
+    axis("duplicate_ratio", [](Generated& spec, const Node& value) {
+      spec.distinct = distinct_for_ratio(spec.size, value.number(0, 1));
+    });
+  }
+  axis("distribution", [](Generated& spec, const Node& value) {
+    spec.distribution = name_with_numbers(value, R"({"zipf": 1.05})", make_distribution);
+  });
+  axis("layout", [](Generated& spec, const Node& value) { spec.layout = value.name<Layout>(); });
+  return {specs.begin(), specs.end()};
+}
+
+KeyFile key_file(const Node& node, const fs::path& folder) {
+  const std::string name = node.text("the path of a .npy file");
+  if (name.empty() || name.find('\0') != std::string::npos) node.reject("the path of a .npy file");
+  const fs::path path = folder / name;
+  const NpyHeader header = node.within([&] { return NpyFile(path).header(); });
+  if (header.size == 0) node.fail(path.string() + " has no elements, so there is nothing to time");
+  return {name, path, header.dtype, header.size};
+}
+
+std::vector<Workload> workloads(const Node& sweep, const fs::path& folder) {
+  if (!sweep.has("input") && !sweep.has("stream")) return generated_workloads(sweep);
+  const std::string source = sweep.has("input") ? "input" : "stream";
+  if (sweep.has("input") && sweep.has("stream")) {
+    sweep["stream"].fail("'input' and 'stream' need a sweep each");
+  }
+  for (const char* axis : generator_axes) {
+    if (sweep.has(axis)) {
+      sweep[axis].fail(
+          fmt::format("this axis is for generated keys, and cannot stand with '{}'", source));
+    }
+  }
+  std::vector<Workload> result;
+  for (const Node& value : sweep[source].one_or_more()) {
+    result.push_back(source == "input" ? Workload(key_file(value, folder))
+                                       : value.name<RealStream>());
+  }
+  return result;
+}
+
+/// One set, or a list of sets.
+std::vector<Node> output_sets(const Node& outputs) {
+  const auto items = outputs.items();
+  const bool nested =
+      std::ranges::any_of(items, [](const Node& item) { return item.json().is_array(); });
+  return nested ? items : std::vector{outputs};
+}
+
+std::vector<Request> requests(const Node& sweep) {
+  std::vector<Request> result{{.options = {}}};
+  const auto axis = [&](const char* key, auto apply) {
+    vary(result, sweep[key].one_or_more(), apply);
+  };
+  axis("order", [](Request& request, const Node& value) {
+    request.options.order = value.name<uniq::Order>();
+  });
+  axis("nan", [](Request& request, const Node& value) {
+    request.options.nan = value.name<uniq::NanRule>();
+  });
+  vary(result, output_sets(sweep["outputs"]), [](Request& request, const Node& set) {
+    for (const Node& item : set.items())
+      set_wanted(request.options, item.name<uniq::Output>(), true);
+  });
+  axis("index_type", [](Request& request, const Node& value) {
+    request.options.index_type = value.name<uniq::IndexType>();
+  });
+  axis("threads", [](Request& request, const Node& value) {
+    if (value.json() == "all") return;
+    request.options.threads = static_cast<unsigned>(value.count(1, max_threads, R"("all")"));
+  });
+  axis("allocation", [](Request& request, const Node& value) {
+    request.allocation = value.name<AllocationMode>();
+  });
+  axis("residency",
+       [](Request& request, const Node& value) { request.residency = value.name<uniq::Memory>(); });
+  axis("huge_pages",
+       [](Request& request, const Node& value) { request.huge_pages = value.boolean(); });
+  return result;
+}
+
+}  // namespace
+
+Json with_defaults(const Node& sweep) {
+  Json defaults = to_json(Request{});
+  std::vector<std::string> keys(generator_axes.begin(), generator_axes.end());
+  keys.insert(keys.end(), {"input", "stream"});
+  for (const auto& entry : defaults.items()) keys.push_back(entry.key());
+  sweep.expect_keys(keys);
+
+  if (!sweep.has("input") && !sweep.has("stream")) {
+    const Generated plain;
+    defaults["distribution"] = to_text(plain.distribution);
+    defaults["key_range"] = to_text(plain.key_range);
+    defaults["layout"] = name_of(plain.layout);
+  }
+  Json full = sweep.json();
+  for (const auto& entry : defaults.items()) {
+    if (!full.contains(entry.key())) full[entry.key()] = entry.value();
+  }
+  return full;
+}
+
+std::vector<Step> expand_sweep(const Node& sweep, const fs::path& folder) {
+  const auto all_workloads = workloads(sweep, folder);
+  const auto all_requests = requests(sweep);
+  check_size(sweep, all_workloads.size(), all_requests.size());
+  std::vector<Step> steps;
+  for (const Workload& workload : all_workloads) {
+    for (const Request& request : all_requests) steps.push_back({workload, request});
+  }
+  return steps;
+}
+
+}  // namespace uniqbench

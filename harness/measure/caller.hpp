@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "common/outcome.hpp"
+#include "measure/answer_sheet.hpp"
+#include "uniq/backend.hpp"
+
+namespace uniqbench {
+
+/// Calls a backend in a worker, as a user with the task's allocation and residency would.
+class Caller {
+ public:
+  /// It copies `inputs` into ordinary memory, where a user's array would be. They must outlive it.
+  Caller(const uniq::Backend& backend, const Task& task, std::span<const std::byte> inputs);
+
+  /// One call on the next input in turn, with all that a user pays for: what is timed.
+  void call();
+
+  /// Calls on each input, with the outputs in the sheet. Throws CellFailure if an input changed.
+  void answer(std::span<std::byte> sheet);
+
+  /// The workspace's peak in the latest `call`.
+  std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+ private:
+  using Arrays = std::array<uniq::Allocation, 4>;  ///< Indexed by uniq::Output.
+  using Sizes = std::array<std::size_t, 4>;
+
+  /// What is kept between calls when allocation is `reused`.
+  struct Buffers {
+    uniq::Workspace workspace;
+    Arrays outputs;
+    // For a backend on the other side from the keys.
+    uniq::Allocation moved_input;
+    Arrays moved_outputs;
+  };
+
+  Buffers& begin_call();
+  void end_call();
+  const std::byte* input_for_backend(std::size_t input, Buffers& buffers) const;
+  uniq::InputView view_of(const std::byte* input) const;
+  void answer_one(std::size_t input, std::span<std::byte> sheet);
+  void check_unchanged(std::size_t input, const std::byte* given) const;
+
+  const uniq::Backend& backend_;
+  Task task_;
+  AnswerSheet layout_;
+  std::span<const std::byte> originals_;
+  uniq::Allocation inputs_;
+  std::optional<Buffers> buffers_;
+  std::size_t next_input_ = 0;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace uniqbench

@@ -1,0 +1,66 @@
+#include "measure/meters.hpp"
+
+#include <benchmark/benchmark.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <exception>
+#include <fstream>
+#include <stdexcept>
+#include <vector>
+
+#include "common/system.hpp"
+
+namespace uniqbench {
+namespace {
+
+/// Prints nothing, so Debian's warning that its own library is a debug build stays hidden too.
+struct SilentReporter : benchmark::BenchmarkReporter {
+  double seconds_per_call = 0;
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type == Run::RT_Iteration && run.iterations > 0) {
+        seconds_per_call = run.real_accumulated_time / static_cast<double>(run.iterations);
+      }
+    }
+  }
+};
+
+std::int64_t own_bytes(const char* field) {
+  return static_cast<std::int64_t>(proc_bytes("/proc/self/status", field));
+}
+
+}  // namespace
+
+double time_call_ns(const std::function<void()>& call, double seconds) {
+  std::exception_ptr failure;
+  const auto loop = [&](benchmark::State& state) {
+    try {
+      for ([[maybe_unused]] const auto iteration : state) call();
+    } catch (...) {
+      failure = std::current_exception();
+      state.SkipWithError("the call threw");
+    }
+  };
+  benchmark::RegisterBenchmark("call", loop)->MinTime(seconds)->UseRealTime();
+  SilentReporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter, "call");
+  benchmark::ClearRegisteredBenchmarks();
+  if (failure) std::rethrow_exception(failure);
+  if (reporter.seconds_per_call <= 0) throw std::runtime_error("Google Benchmark gave no time");
+  return reporter.seconds_per_call * 1e9;
+}
+
+std::uint64_t peak_bytes_of(const std::function<void()>& call) {
+  malloc_trim(0);                                 // Free pages would hide what the call takes.
+  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the high-water mark.
+  const std::int64_t private_before = own_bytes("RssAnon");
+  call();
+  const std::int64_t not_private = own_bytes("RssFile") + own_bytes("RssShmem");
+  return std::max<std::int64_t>(0, own_bytes("VmHWM") - not_private - private_before);
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,16 @@
+// The time and the memory that a call takes in this process.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace uniqbench {
+
+/// Repeats `call` for at least `seconds` in Google Benchmark's loop, and returns the mean wall time
+/// of one.
+double time_call_ns(const std::function<void()>& call, double seconds);
+
+/// How far one call raises the resident set, less the code that it pages in.
+std::uint64_t peak_bytes_of(const std::function<void()>& call);
+
+}  // namespace uniqbench

@@ -1,0 +1,163 @@
+#include "measure/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <string_view>
+
+#include "common/outcome.hpp"
+#include "common/system.hpp"
+#include "measure/channel.hpp"
+
+namespace uniqbench {
+namespace {
+
+/// How often a waiting parent looks at the worker's memory. A look takes about 30 microseconds.
+constexpr int poll_milliseconds = 50;
+constexpr int exit_cannot_start = 127;
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
+
+std::atomic<pid_t> newest_worker = 0;
+std::string farewell_text;
+
+/// Returns its wait status.
+int end_process(pid_t pid) {
+  kill(pid, SIGKILL);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  return status;
+}
+
+void on_interrupt(int signal) {
+  if (const pid_t pid = newest_worker.exchange(0)) end_process(pid);
+  [[maybe_unused]] const auto ignored =
+      write(STDERR_FILENO, farewell_text.data(), farewell_text.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+/// Google Benchmark takes its flags from BENCHMARK_* variables, which would change the method.
+std::vector<std::string> worker_environment(std::uint64_t hash_seed) {
+  std::vector<std::string> entries{fmt::format("UNIQ_HASH_SEED={}", hash_seed)};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!text.starts_with("BENCHMARK_") && !text.starts_with("UNIQ_HASH_SEED="))
+      entries.emplace_back(text);
+  }
+  return entries;
+}
+
+[[noreturn]] void become_worker(pid_t parent, int socket, char* const* environment) {
+  // A terminal signals the whole process group. The parent must see that first, or it would record
+  // the worker's end as a crash.
+  for (const int signal : interrupts) std::signal(signal, SIG_IGN);
+  const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+                     dup2(socket, worker_socket_fd) >= 0 &&
+                     fcntl(worker_socket_fd, F_SETFD, 0) == 0;
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // What a backend prints is no result.
+  // Unlike the program's path, this stays the same build if the file is replaced meanwhile.
+  if (ready) execle("/proc/self/exe", "uniqbench", "worker", nullptr, environment);
+  _exit(exit_cannot_start);
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const Limits& limits, std::uint64_t hash_seed) : limits_(limits) {
+  if (limits_.memory_bytes == 0) limits_.memory_bytes = available_memory();
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw EnvironmentError(with_errno("cannot start a worker"));
+  }
+  socket_ = Descriptor(ends[0]);
+  const Descriptor far_end(ends[1]);
+  std::vector<std::string> entries = worker_environment(hash_seed);
+  std::vector<char*> environment(entries.size() + 1);
+  std::ranges::transform(entries, environment.begin(),
+                         [](std::string& entry) { return entry.data(); });
+
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) throw EnvironmentError(with_errno("cannot start a worker"));
+  if (pid_ == 0) become_worker(parent, far_end.get(), environment.data());
+  newest_worker = pid_;
+  // If memory runs out between two looks, the kernel should end the worker and nothing else.
+  std::ofstream(fmt::format("/proc/{}/oom_score_adj", pid_)) << "1000";
+}
+
+WorkerProcess::~WorkerProcess() {
+  if (pid_ == 0) return;
+  newest_worker = 0;
+  end_process(pid_);
+}
+
+std::string WorkerProcess::ask(const Json& message, const std::vector<int>& files,
+                               double extra_seconds) {
+  if (!send_packet(socket_, message, files)) report_death();
+  wait_for_reply(limits_.seconds + extra_seconds);
+  auto reply = receive_packet(socket_);
+  if (!reply) report_death();
+  return std::move(reply->text);
+}
+
+std::uint64_t WorkerProcess::private_bytes() const {
+  return proc_bytes(fmt::format("/proc/{}/status", pid_), "RssAnon");
+}
+
+void WorkerProcess::check_memory(std::uint64_t used) const {
+  if (used <= limits_.memory_bytes) return;
+  throw CellFailure(Status::out_of_memory,
+                    fmt::format("it took {}, over the limit of {}", bytes_text(used),
+                                bytes_text(limits_.memory_bytes)));
+}
+
+void WorkerProcess::wait_for_reply(double seconds) const {
+  using Clock = std::chrono::steady_clock;
+  pollfd watched{socket_.get(), POLLIN, 0};
+  for (double waited = 0; waited < seconds;) {
+    const auto start = Clock::now();
+    if (poll(&watched, 1, poll_milliseconds) > 0) return;
+    check_memory(private_bytes());
+    // A longer gap means that both processes were suspended, as by Ctrl-Z.
+    waited += std::min(1.0, std::chrono::duration<double>(Clock::now() - start).count());
+  }
+  throw CellFailure(Status::timeout,
+                    fmt::format("no answer within the limit of {} s", limits_.seconds));
+}
+
+void WorkerProcess::report_death() {
+  // A dying process closes its socket after its exit status is fixed, so the kill changes nothing.
+  newest_worker = 0;
+  const int status = end_process(std::exchange(pid_, 0));
+  if (WIFEXITED(status)) {
+    throw CellFailure(Status::crashed,
+                      fmt::format("the worker exited with code {}", WEXITSTATUS(status)));
+  }
+  if (WTERMSIG(status) == SIGKILL) {
+    throw CellFailure(Status::out_of_memory,
+                      "the worker was killed, most likely by the kernel for lack of memory");
+  }
+  throw CellFailure(Status::crashed, fmt::format("the worker died of signal {} ({})",
+                                                 WTERMSIG(status), strsignal(WTERMSIG(status))));
+}
+
+void stop_on_interrupt(const std::string& farewell) {
+  farewell_text = farewell;
+  for (const int signal : interrupts) {
+    // nohup's choice stands. A shell without job control ignores SIGINT for us unasked.
+    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP)
+      std::signal(signal, SIG_IGN);
+  }
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "common/request.hpp"
+
+namespace uniqbench {
+
+struct Limits {
+  double seconds = 120;            ///< For each message.
+  std::uint64_t memory_bytes = 0;  ///< Private resident memory. 0 is whatever is available.
+};
+
+/// A child that runs this program's `worker` command. It dies with this object, and with this
+/// process however that ends.
+class WorkerProcess {
+ public:
+  WorkerProcess(const Limits& limits, std::uint64_t hash_seed);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  /// Returns the text of the reply. Throws CellFailure if the worker dies or passes a limit first.
+  std::string ask(const Json& message, const std::vector<int>& files = {},
+                  double extra_seconds = 0);
+
+  std::uint64_t private_bytes() const;
+  /// Throws CellFailure if `used` is over the limit.
+  void check_memory(std::uint64_t used) const;
+
+ private:
+  void wait_for_reply(double seconds) const;
+  [[noreturn]] void report_death();
+
+  Limits limits_;
+  Descriptor socket_;
+  pid_t pid_ = 0;
+};
+
+/// From now on Ctrl-C, a hang-up or SIGTERM ends the newest worker, prints `farewell` and ends this
+/// process by that signal.
+void stop_on_interrupt(const std::string& farewell);
+
+}  // namespace uniqbench

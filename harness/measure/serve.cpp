@@ -1,0 +1,158 @@
+#include "measure/serve.hpp"
+
+#include <sys/prctl.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "common/system.hpp"
+#include "measure/caller.hpp"
+#include "measure/channel.hpp"
+#include "measure/floor.hpp"
+#include "measure/meters.hpp"
+#include "measure/shared_memory.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::size_t max_reason_bytes = 2000;
+
+int thread_count(const Task& task) {
+  const unsigned threads = task.request.options.threads;
+  return static_cast<int>(threads == 0 ? usable_cores() : threads);
+}
+
+/// What a `load` message sets up.
+struct Loaded {
+  Loaded(const uniq::Backend& backend, const Task& task, const Packet& packet)
+      : inputs(packet.files.at(0), /*writable=*/false),
+        sheet(packet.files.at(1), /*writable=*/true),
+        parallelism(tbb::global_control::max_allowed_parallelism, thread_count(task)),
+        arena(thread_count(task)),
+        caller(backend, task, inputs.bytes()) {}
+
+  Mapping inputs;
+  Mapping sheet;
+  tbb::global_control parallelism;  ///< TBB would otherwise stop at the number of cores.
+  tbb::task_arena arena;
+  Caller caller;
+};
+
+class Server {
+ public:
+  explicit Server(std::span<const uniq::Backend> backends) : backends_(backends) {}
+
+  Json reply_to(const Packet& packet) {
+    const auto failure = [](Status status, const std::string& reason) {
+      return Json{{"status", name_of(status)}, {"reason", reason.substr(0, max_reason_bytes)}};
+    };
+    try {
+      Json reply = handle(packet);
+      reply["status"] = name_of(Status::ok);
+      return reply;
+    } catch (const CellFailure& error) {
+      return failure(error.status, error.what());
+    } catch (const uniq::Unavailable& error) {
+      return failure(Status::unavailable, error.what());
+    } catch (const uniq::Unsupported& error) {
+      return failure(Status::unsupported, error.what());
+    } catch (const uniq::OutOfMemory& error) {
+      return failure(Status::out_of_memory, error.what());
+    } catch (const std::bad_alloc&) {
+      return failure(Status::out_of_memory, "an allocation failed");
+    } catch (const std::exception& error) {
+      return failure(Status::crashed, std::string("it threw: ") + error.what());
+    }
+  }
+
+ private:
+  Json handle(const Packet& packet) {
+    const Json message = Json::parse(packet.text);
+    const std::string op = message.at("op");
+    if (op == "describe") return describe();
+    if (op == "load") return load(message, packet);
+    if (!loaded_) throw std::logic_error("nothing is loaded");
+
+    Loaded& loaded = *loaded_;
+    const auto call = [&] { loaded.caller.call(); };
+    Json reply;
+    loaded.arena.execute([&] {
+      if (op == "answer") {
+        loaded.caller.answer(loaded.sheet.bytes());
+      } else if (op == "time") {
+        reply["ns"] = time_call_ns(call, message.at("seconds"));
+      } else if (op == "memory") {
+        reply["peak_bytes"] = peak_bytes_of(call);
+        reply["scratch_bytes"] = loaded.caller.scratch_bytes();
+      } else {
+        throw std::logic_error("unknown op " + op);
+      }
+    });
+    return reply;
+  }
+
+  Json describe() const {
+    Json backends = Json::array();
+    for (const uniq::Backend& backend : backends_) {
+      backends.push_back({{"name", backend.name},
+                          {"device", name_of(backend.device)},
+                          {"reason", backend.available().reason}});
+    }
+    const uniq::GpuInfo& gpu = uniq::gpu_info();
+    return {{"protocol", protocol_version},
+            {"backends", backends},
+            {"gpu",
+             {{"reason", gpu.reason},
+              {"name", gpu.name},
+              {"driver", gpu.driver},
+              {"memory_bytes", gpu.memory_bytes}}}};
+  }
+
+  const uniq::Backend& choose(const Json& message, const Task& task) const {
+    if (message.contains("floor_groups")) {
+      return floor_backend(task.request.residency, message.at("floor_groups"));
+    }
+    const std::string name = message.at("backend");
+    const auto found = std::ranges::find(backends_, name, &uniq::Backend::name);
+    if (found == backends_.end()) throw uniq::Unavailable("this build has no such backend");
+    return *found;
+  }
+
+  Json load(const Json& message, const Packet& packet) {
+    loaded_.reset();
+    const Task task{parse_name<uniq::DType>(message.at("dtype").get<std::string>()),
+                    message.at("size"), message.at("inputs"),
+                    request_from_json(message.at("request"))};
+    const uniq::Backend& backend = choose(message, task);
+    if (const auto support = backend.available(); !support) throw uniq::Unavailable(support.reason);
+    if (const auto support = backend.supports({task.dtype, task.size, task.request.options});
+        !support) {
+      throw uniq::Unsupported(support.reason);
+    }
+    if (!task.request.huge_pages && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0) {
+      throw uniq::Unavailable(with_errno("cannot turn huge pages off"));
+    }
+    loaded_.emplace(backend, task, packet);
+    return {};
+  }
+
+  std::span<const uniq::Backend> backends_;
+  std::optional<Loaded> loaded_;
+};
+
+}  // namespace
+
+void serve(std::span<const uniq::Backend> backends) {
+  prctl(PR_SET_NAME, "uniqbench");  // It was started as /proc/self/exe.
+  const Descriptor socket(worker_socket_fd);
+  Server server(backends);
+  while (const auto packet = receive_packet(socket)) {
+    if (!send_packet(socket, server.reply_to(*packet))) return;
+  }
+}
+
+}  // namespace uniqbench

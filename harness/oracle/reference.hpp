@@ -1,0 +1,22 @@
+// The right answer, straight from the contract. It compares elements as C++ numbers, and shares no
+// code with the library: not even the key codec.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/elements.hpp"
+
+namespace uniqbench {
+
+/// The values are the input's elements at `first_index`.
+struct Reference {
+  std::vector<std::int64_t> inverse;
+  std::vector<std::int64_t> counts;
+  std::vector<std::int64_t> first_index;
+};
+
+/// For `any` order it gives `first` order.
+Reference compute_reference(Elements input, uniq::Order order, uniq::NanRule nan);
+
+}  // namespace uniqbench

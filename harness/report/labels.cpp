@@ -1,0 +1,40 @@
+#include "report/labels.hpp"
+
+#include <fmt/format.h>
+
+#include "workload/spec.hpp"
+
+namespace uniqbench {
+
+std::string label_of(const WorkloadRecord& workload) {
+  if (workload.inputs == 0) return printable(workload.id);
+  const std::string name = printable(workload.input + workload.stream);
+  const std::string size = short_count(workload.size);
+  const std::string distinct =
+      workload.distinct == workload.size ? "all" : short_count(workload.distinct);
+  if (!workload.stream.empty()) return fmt::format("{} {}, {} distinct", name, size, distinct);
+  std::string label = fmt::format("{} {}, {} distinct", name_of(workload.dtype), size, distinct);
+  if (!name.empty()) return name + ": " + label;
+  const Generated plain;
+  if (workload.distribution != to_text(plain.distribution)) label += ", " + workload.distribution;
+  if (workload.key_range != to_text(plain.key_range)) label += ", " + workload.key_range;
+  if (workload.layout != name_of(plain.layout)) label += ", " + workload.layout;
+  return printable(label);
+}
+
+std::string label_of(const Request& request) {
+  const Request plain;
+  const uniq::Options& options = request.options;
+  std::string label =
+      fmt::format("{} order, {}, {}", name_of(options.order), outputs_text(options),
+                  options.threads == 0 ? "all threads" : counted(options.threads, "thread"));
+  if (options.nan != plain.options.nan) label += ", NaN " + name_of(options.nan);
+  if (options.index_type != plain.options.index_type)
+    label += ", " + name_of(options.index_type) + " indices";
+  if (request.allocation != plain.allocation) label += ", memory " + name_of(request.allocation);
+  if (request.residency != plain.residency) label += ", keys on the " + name_of(request.residency);
+  if (!request.huge_pages) label += ", no huge pages";
+  return label;
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,16 @@
+// Short descriptions of workloads and requests for people. Ids are for programs.
+#pragma once
+
+#include <string>
+
+#include "store/cell.hpp"
+
+namespace uniqbench {
+
+/// "int64 1M, 10k distinct, zipf:1.05"
+std::string label_of(const WorkloadRecord& workload);
+
+/// "first order, inverse+counts, 1 thread", and any other axis that is not at its default.
+std::string label_of(const Request& request);
+
+}  // namespace uniqbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace uniqbench {
+
+/// On standard error: a bar with the time left on a terminal, and a line for each step elsewhere.
+class Progress {
+ public:
+  /// The expected seconds of each step. As steps finish, the real ones correct their scale.
+  explicit Progress(std::vector<double> expected);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void begin(std::size_t step, const std::string& label);
+  /// `share` of the current step is done.
+  void update(double share);
+
+ private:
+  double expected_done(double share) const { return before_step_ + share * expected_[step_]; }
+  std::string time_left(double share) const;
+
+  std::vector<double> expected_;
+  double total_;
+  double before_step_ = 0;
+  std::size_t step_ = 0;
+  std::string label_;
+  bool on_terminal_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace uniqbench

@@ -1,0 +1,194 @@
+#include "report/table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "analysis/standings.hpp"
+#include "report/labels.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::string_view baseline = "std_unordered_map";
+constexpr std::size_t workload_width = 39;
+constexpr std::size_t backend_width = 21;
+
+/// Three significant digits, or more for a whole number.
+std::string figure(double value) {
+  if (value >= 1e6) return fmt::format("{:.0e}", value);
+  return fmt::format("{:.{}f}", value, (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
+}
+
+std::string times(double ratio) { return ratio < 1e5 ? figure(ratio) + "x" : ">1e5x"; }
+
+/// Groups items by a text, in order of first appearance.
+template <class T>
+class Grouped {
+ public:
+  std::vector<T>& operator[](const std::string& key) {
+    const auto [entry, added] = index_of_.try_emplace(key, groups.size());
+    if (added) groups.emplace_back(key, std::vector<T>{});
+    return groups[entry->second].second;
+  }
+
+  std::vector<std::pair<std::string, std::vector<T>>> groups;
+
+ private:
+  std::map<std::string, std::size_t> index_of_;
+};
+
+class Table {
+ public:
+  Table(const std::vector<Cell>& cells, const TableOptions& options)
+      : cells_(cells),
+        contests_(contests_of(cells)),
+        all_backends_(options.all_backends),
+        paint_(options.palette) {}
+
+  std::string render() {
+    add_winners();
+    add_ranking();
+    add_skipped();
+    add_failures();
+    return std::move(text_);
+  }
+
+ private:
+  void add_heading(std::string_view heading) { text_ += "\n" + paint_(Style::bold, wrap(heading)); }
+
+  void add_winners() {
+    Grouped<const Contest*> by_request;
+    for (const Contest& contest : contests_) {
+      if (!contest.entries.empty())
+        by_request[label_of(contest.cells.front()->request)].push_back(&contest);
+    }
+    for (const auto& [request, contests] : by_request.groups) {
+      add_heading(request);
+      text_ += paint_(Style::faint,
+                      fmt::format("  {:<{}}{:<{}}{:>7}{:>7}{:>7}{:>7}{:>10}\n", "workload",
+                                  workload_width, all_backends_ ? "backend" : "winner",
+                                  backend_width, "ns/key", "spread", "floor", "vs map", "memory"));
+      for (const Contest* contest : contests) add_contest(*contest);
+    }
+    if (by_request.groups.empty()) return;
+    text_ += "\n" + paint_(Style::faint,
+                           wrap(fmt::format("= marks a tie. floor: ns/key only to read the input "
+                                            "and write the outputs. vs map: speed against {}. "
+                                            "memory: the host's peak above the input.",
+                                            baseline)));
+  }
+
+  void add_contest(const Contest& contest) {
+    std::string label = label_of(contest.cells.front()->workload);
+    if (label.size() >= workload_width) text_ += wrap(std::exchange(label, ""), 2, 2);
+    const bool tie = std::ranges::count_if(contest.entries, &Entry::wins) > 1;
+    const Entry* base = contest.find(baseline);
+    for (const Entry& entry : contest.entries) {
+      if (!entry.wins && !all_backends_) continue;
+      const Cell& cell = *entry.cell;
+      const auto keys = static_cast<double>(cell.workload.size);
+      const std::string name = fmt::format(
+          "{:<{}}", (entry.wins && tie ? "= " : "") + printable(cell.backend), backend_width);
+      text_ +=
+          fmt::format("  {:<{}}{}{:>7}{:>7}{:>7}{:>7}{:>10}\n", std::exchange(label, ""),
+                      workload_width, entry.wins ? paint_(Style::good, name) : name,
+                      figure(entry.median_ns / keys), fmt::format("±{:.0f}%", 100 * entry.spread()),
+                      cell.floor_ns ? figure(*cell.floor_ns / keys) : "-",
+                      base != nullptr ? times(base->median_ns / entry.median_ns) : "-",
+                      bytes_text(cell.outcome.memory.peak_bytes));
+    }
+  }
+
+  void add_ranking() {
+    const auto standings = standings_of(contests_);
+    std::set<uniq::Order> orders;
+    std::size_t measured = 0;
+    for (const Contest& contest : contests_) {
+      if (contest.entries.empty()) continue;
+      ++measured;
+      orders.insert(contest.cells.front()->request.options.order);
+    }
+    if (measured == 0) return;
+    if (orders.size() == 1) orders.clear();
+
+    add_heading("Overall: time against the fastest in each workload, as geometric means");
+    std::string header = fmt::format("  {:<4}{:<{}}{:>8}", "", "backend", backend_width, "all");
+    for (const uniq::Order order : orders) header += fmt::format("{:>8}", name_of(order));
+    text_ += paint_(Style::faint,
+                    fmt::format("{}{:>8}{:>6}  {}\n", header, "worst", "wins", "workloads"));
+    for (const Standing& standing : standings) {
+      const bool tie = std::ranges::count(standings, standing.place, &Standing::place) > 1;
+      const auto ratio = [&](std::optional<double> value) {
+        return fmt::format("{:>8}", value && standing.finished > 0 ? times(*value) : "-");
+      };
+      text_ += fmt::format(
+          "  {:<4}{:<{}}{}",
+          standing.place == 0 ? "-" : fmt::format("{}{}", standing.place, tie ? "=" : ""),
+          printable(standing.backend), backend_width, ratio(standing.mean));
+      for (const uniq::Order order : orders)
+        text_ += ratio(standing.mean_by_order.at(static_cast<std::size_t>(order)));
+      text_ += fmt::format("{}{:>6}  {} of {}{}\n", ratio(standing.worst), standing.wins,
+                           standing.finished, measured,
+                           standing.findings > 0
+                               ? paint_(Style::bad, fmt::format(", {} failed", standing.findings))
+                               : "");
+    }
+  }
+
+  /// Each reason stands once: with the workloads that it kept from all backends, or else with the
+  /// backends that it kept from running.
+  void add_skipped() {
+    std::set<std::string> ran;
+    for (const Cell& cell : cells_) {
+      if (!is_skip(cell.outcome.status)) ran.insert(cell.backend);
+    }
+    Grouped<std::string> by_reason;
+    std::set<std::pair<std::string, std::string>> named;
+    for (const Cell& cell : cells_) {
+      if (!is_skip(cell.outcome.status)) continue;
+      const bool never_loaded = cell.workload.inputs == 0;
+      const bool workload_at_fault = never_loaded && (cell.outcome.status == Status::unsupported ||
+                                                      ran.contains(cell.backend));
+      const std::string& name = workload_at_fault ? cell.workload.id : cell.backend;
+      if (named.emplace(cell.outcome.reason, name).second)
+        by_reason[cell.outcome.reason].push_back(name);
+    }
+    if (!by_reason.groups.empty()) add_heading("Skipped");
+    for (const auto& [reason, subjects] : by_reason.groups) {
+      text_ += wrap(fmt::format("{}: {}", fmt::join(subjects, ", "), reason), 2, 4);
+    }
+  }
+
+  void add_failures() {
+    bool any = false;
+    for (const Cell& cell : cells_) {
+      if (!is_finding(cell.outcome.status)) continue;
+      if (!std::exchange(any, true)) add_heading("Failed");
+      text_ += paint_(Style::bad, wrap(fmt::format("{}: {} on {}; {}", name_of(cell.outcome.status),
+                                                   cell.backend, label_of(cell.workload),
+                                                   label_of(cell.request)),
+                                       2, 4));
+      text_ += wrap(cell.outcome.reason, 4, 4);
+      text_ += fmt::format("    repeat: {}\n", printable(cell.repeat));
+    }
+  }
+
+  const std::vector<Cell>& cells_;
+  std::vector<Contest> contests_;
+  bool all_backends_;
+  Palette paint_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string render_table(const std::vector<Cell>& cells, const TableOptions& options) {
+  return Table(cells, options).render();
+}
+
+}  // namespace uniqbench

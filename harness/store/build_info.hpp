@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+/// Defined in a file that cmake/BuildInfo.cmake writes at each build.
+namespace uniqbench::build_info {
+
+extern const std::string_view version;
+extern const std::string_view compiler;
+extern const std::string_view build_type;
+extern const std::string_view flags;
+/// Empty without CUDA.
+extern const std::string_view cuda_architectures;
+/// "name=version" entries, with spaces between them.
+extern const std::string_view libraries;
+/// Empty outside a git checkout.
+extern const std::string_view commit;
+extern const bool dirty;
+
+}  // namespace uniqbench::build_info

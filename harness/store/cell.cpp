@@ -1,0 +1,101 @@
+#include "store/cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "common/quantile.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::array<std::pair<const char*, std::string WorkloadRecord::*>, 5> source_fields{{
+    {"distribution", &WorkloadRecord::distribution},
+    {"key_range", &WorkloadRecord::key_range},
+    {"layout", &WorkloadRecord::layout},
+    {"input", &WorkloadRecord::input},
+    {"stream", &WorkloadRecord::stream},
+}};
+
+template <class T>
+Json null_unless(bool known, const T& value) {
+  return known ? Json(value) : Json();
+}
+
+template <class T>
+T unless_null(const Json& object, const char* key) {
+  return object.contains(key) && !object.at(key).is_null() ? object.at(key).get<T>() : T{};
+}
+
+Json to_json(const WorkloadRecord& workload) {
+  const bool loaded = workload.inputs > 0;
+  Json json = {{"id", workload.id},
+               {"dtype", name_of(workload.dtype)},
+               {"size", null_unless(workload.size > 0, workload.size)},
+               {"distinct", null_unless(loaded, workload.distinct)},
+               {"inputs", null_unless(loaded, workload.inputs)},
+               {"hash", null_unless(loaded, workload.hash)}};
+  for (const auto& [key, field] : source_fields) {
+    if (!(workload.*field).empty()) json[key] = workload.*field;
+  }
+  return json;
+}
+
+WorkloadRecord workload_from_json(const Json& json) {
+  WorkloadRecord workload{json.at("id"),
+                          parse_name<uniq::DType>(json.at("dtype").get<std::string>()),
+                          unless_null<std::size_t>(json, "size"),
+                          unless_null<std::size_t>(json, "distinct"),
+                          unless_null<std::size_t>(json, "inputs"),
+                          unless_null<std::string>(json, "hash")};
+  for (const auto& [key, field] : source_fields)
+    workload.*field = unless_null<std::string>(json, key);
+  return workload;
+}
+
+}  // namespace
+
+std::string to_line(const Cell& cell) {
+  const Outcome& outcome = cell.outcome;
+  const bool ok = outcome.status == Status::ok;
+  Json json = {{"id", cell.id()},
+               {"backend", cell.backend},
+               {"workload", to_json(cell.workload)},
+               {"request", to_json(cell.request)},
+               {"status", name_of(outcome.status)},
+               {"reason", outcome.reason},
+               {"samples_ns", outcome.samples_ns},
+               {"median_ns", ok ? Json(median(outcome.samples_ns)) : Json()},
+               {"floor_ns", null_unless(ok && cell.floor_ns, cell.floor_ns.value_or(0))},
+               {"peak_bytes", null_unless(ok, outcome.memory.peak_bytes)},
+               {"scratch_bytes", null_unless(ok, outcome.memory.scratch_bytes)}};
+  if (!cell.repeat.empty()) json["repeat"] = cell.repeat;
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Cell cell_from_line(std::string_view line) {
+  try {
+    const Json json = Json::parse(line);
+    Cell cell{json.at("backend"),
+              workload_from_json(json.at("workload")),
+              request_from_json(json.at("request")),
+              {parse_name<Status>(json.at("status").get<std::string>()),
+               json.at("reason"),
+               json.at("samples_ns").get<std::vector<double>>(),
+               {unless_null<std::uint64_t>(json, "peak_bytes"),
+                unless_null<std::uint64_t>(json, "scratch_bytes")}}};
+    if (const auto floor = unless_null<double>(json, "floor_ns"); floor > 0) cell.floor_ns = floor;
+    cell.repeat = unless_null<std::string>(json, "repeat");
+    const auto& samples = cell.outcome.samples_ns;
+    if (cell.outcome.status == Status::ok &&
+        (cell.workload.size == 0 || samples.empty() || std::ranges::min(samples) <= 0)) {
+      throw InputError("a cell that is ok lacks its size or its times");
+    }
+    return cell;
+  } catch (const Json::exception& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace uniqbench

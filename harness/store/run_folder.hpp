@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "store/cell.hpp"
+#include "store/manifest.hpp"
+
+namespace uniqbench {
+
+/// A run on disk, open for adding cells. While it is open, no other process can open it.
+class RunFolder {
+ public:
+  /// A folder that holds a run is refused, unless `resume` is set and the run has the same setup.
+  /// A step is finished when it has `cells_per_step` cells.
+  RunFolder(fs::path path, const RunSetup& setup, bool resume, std::size_t cells_per_step);
+
+  /// Those of earlier attempts too.
+  const std::vector<Cell>& cells() const { return cells_; }
+
+  /// Stores one step's cells, all or none.
+  void append(const std::vector<Cell>& cells);
+
+ private:
+  void check_same_setup(const RunSetup& setup) const;
+  void read_journal(std::size_t cells_per_step);
+
+  fs::path path_;
+  fs::path journal_path_;
+  Descriptor journal_;
+  std::size_t journal_bytes_ = 0;
+  std::vector<Cell> cells_;
+};
+
+/// Creates a folder in `parent` that no other run has, named after the run and the time.
+fs::path create_run_folder(const fs::path& parent, const std::string& run_name);
+
+}  // namespace uniqbench

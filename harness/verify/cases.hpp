@@ -1,0 +1,26 @@
+// The inputs that `verify` gives every backend.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/elements.hpp"
+
+namespace uniqbench {
+
+struct Case {
+  std::string name;
+  Inputs inputs;  ///< Given in turn, with one workspace.
+  uniq::Options options;
+};
+
+/// Inputs that broke other libraries, and sizes round each power of two, in every order and under
+/// every NaN rule. Several cases share a name.
+std::vector<Case> fixed_cases();
+
+/// Named "random-NUMBER". It depends on nothing but its arguments.
+Case random_case(std::uint64_t seed, std::size_t number);
+
+}  // namespace uniqbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "common/elements.hpp"
+#include "workload/spec.hpp"
+
+namespace uniqbench {
+
+/// Stored with each run. Raise it with any change to the bytes that a seed gives.
+inline constexpr int generator_version = 1;
+
+/// What `"distinct": "max"` means. At least 1, so that an empty range is reported as impossible.
+std::size_t most_distinct(const Generated& spec);
+
+/// Why the workload cannot exist, if it cannot.
+std::optional<std::string> why_impossible(const Generated& spec);
+
+/// For one input, at the peak.
+std::uint64_t memory_to_generate(const Generated& spec);
+
+/// `count` different inputs. Each depends only on the seed, the spec and its own number. Throws
+/// CellFailure if the workload cannot exist.
+Inputs generate(const Generated& spec, std::uint64_t seed, std::size_t count = 1);
+
+}  // namespace uniqbench

@@ -1,0 +1,46 @@
+#include "workload/load.hpp"
+
+#include <algorithm>
+
+#include "workload/generate.hpp"
+#include "workload/npy.hpp"
+#include "workload/streams.hpp"
+
+namespace uniqbench {
+namespace {
+
+/// Generated inputs are rotated through a pool of about this many elements, so that the branch
+/// predictor cannot learn them.
+constexpr std::size_t pool_elements = std::size_t{1} << 20;
+/// Each input has its own guarded outputs, which outweigh the elements of a tiny one.
+constexpr std::size_t max_pool_inputs = std::size_t{1} << 14;
+
+}  // namespace
+
+Extent extent_of(const Workload& workload) {
+  if (const auto* spec = std::get_if<Generated>(&workload)) {
+    return {spec->dtype, spec->size, spec->distinct,
+            std::clamp<std::size_t>(pool_elements / spec->size, 1, max_pool_inputs)};
+  }
+  if (const auto* file = std::get_if<KeyFile>(&workload)) {
+    return {file->dtype, file->size, file->size / 10 + 1, 1};
+  }
+  return {uniq::DType::int64, 1'000'000, 100'000, 1};
+}
+
+std::optional<CellFailure> why_not_loadable(const Workload& workload) {
+  if (const auto* spec = std::get_if<Generated>(&workload)) {
+    if (const auto reason = why_impossible(*spec)) return CellFailure(Status::unsupported, *reason);
+  } else if (const auto* stream = std::get_if<RealStream>(&workload)) {
+    if (const auto reason = why_missing(*stream)) return CellFailure(Status::unavailable, *reason);
+  }
+  return std::nullopt;
+}
+
+Inputs load(const Workload& workload, std::uint64_t seed) {
+  if (const auto* file = std::get_if<KeyFile>(&workload)) return NpyFile(file->path).read();
+  if (const auto* stream = std::get_if<RealStream>(&workload)) return read_stream(*stream);
+  return generate(std::get<Generated>(workload), seed, extent_of(workload).inputs);
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,56 @@
+// Random numbers from Threefry-4x64-20, the same on any machine and with any compiler.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace uniqbench {
+
+using Words = std::array<std::uint64_t, 4>;
+
+Words threefry(const Words& counter, const Words& key);
+
+/// A key, read as a stream of numbers or split into keys that are independent of it and each other.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : key_{seed, 0, 0, 0} {}
+
+  /// It does not depend on how much of this stream was read.
+  Random split(std::uint64_t label) const;
+  Random split(std::string_view label) const;
+
+  std::uint64_t next() {
+    if (read_ % 4 == 0) block_ = threefry({read_ / 4, 0, 0, 0}, key_);
+    return block_[read_++ % 4];
+  }
+
+  /// In [0, bound). The bias is below bound / 2^64.
+  std::uint64_t below(std::uint64_t bound) {
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<std::uint64_t>((Wide{next()} * bound) >> 64);
+  }
+
+  /// In [0, 1).
+  double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+
+  template <class T>
+  void shuffle(std::vector<T>& items) {
+    for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[below(i)]);
+  }
+
+ private:
+  Words key_;
+  Words block_{};
+  std::uint64_t read_ = 0;
+};
+
+/// TVM's uniform float: `mantissa`, of 23 or 52 bits, makes a number in [1, 2), which is moved to
+/// [low, high). It never falls as `mantissa` rises. For float and double.
+template <class Float>
+Float uniform_float(std::uint64_t mantissa, Float low, Float high);
+
+}  // namespace uniqbench

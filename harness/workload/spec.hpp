@@ -1,0 +1,76 @@
+// What a workload is, before its keys exist. docs/configs.md describes the axes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "common/names.hpp"
+
+namespace uniqbench {
+
+/// Far above any machine's memory, and low enough that sizes in bytes cannot overflow.
+inline constexpr std::uint64_t max_size = 1'000'000'000'000;
+
+struct Distribution {
+  enum class Kind : std::uint8_t { uniform, zipf, hot };
+  Kind kind = Kind::uniform;
+  double parameter = 0;  ///< Zipf's exponent, or the hot key's share.
+};
+template <>
+inline constexpr std::array names<Distribution::Kind>{"uniform", "zipf", "hot"};
+
+struct KeyRange {
+  enum class Kind : std::uint8_t { sparse, dense, strided, uniform };
+  Kind kind = Kind::sparse;
+  double stride = 0;  ///< A power of two, or 0 for the largest that fits.
+  double low = 0;
+  double high = 0;
+};
+template <>
+inline constexpr std::array names<KeyRange::Kind>{"sparse", "dense", "strided", "uniform"};
+
+enum class Layout : std::uint8_t { shuffled, sorted, reversed, clustered };
+template <>
+inline constexpr std::array names<Layout>{"shuffled", "sorted", "reversed", "clustered"};
+
+/// These take an axis's name and its numbers, and throw InputError.
+Distribution make_distribution(std::string_view name, const std::vector<double>& numbers);
+KeyRange make_key_range(std::string_view name, const std::vector<double>& numbers);
+/// As in ids and on the command line: "zipf:1.05", "uniform:0:1".
+std::string to_text(const Distribution& distribution);
+std::string to_text(const KeyRange& range);
+
+struct Generated {
+  uniq::DType dtype = uniq::DType::int64;
+  std::size_t size = 0;
+  std::size_t distinct = 0;
+  Distribution distribution{};
+  KeyRange key_range{};
+  Layout layout = Layout::shuffled;
+};
+
+std::size_t distinct_for_ratio(std::size_t size, double duplicate_ratio);
+
+struct KeyFile {
+  std::string name;  ///< As the config has it.
+  std::filesystem::path path;
+  uniq::DType dtype = uniq::DType::int64;
+  std::size_t size = 0;
+};
+
+enum class RealStream : std::uint8_t { wordnet, metis };
+template <>
+inline constexpr std::array names<RealStream>{"wordnet", "metis"};
+
+using Workload = std::variant<Generated, KeyFile, RealStream>;
+
+/// The axes that differ from their defaults. Stored ids and generated keys depend on this text, so
+/// a new axis goes at the end.
+std::string workload_id(const Workload& workload);
+
+}  // namespace uniqbench

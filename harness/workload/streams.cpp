@@ -1,0 +1,84 @@
+#include "workload/streams.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <cctype>
+#include <cstdlib>
+#include <sstream>
+
+#include "common/files.hpp"
+#include "common/outcome.hpp"
+
+namespace uniqbench {
+namespace {
+
+struct Source {
+  const char* package;
+  const char* file;
+};
+
+Source source_of(RealStream stream) {
+  if (stream == RealStream::wordnet) return {"wordnet-base", "usr/share/wordnet/data.noun"};
+  return {"libmetis-doc", "usr/share/doc/libmetis-dev/examples/graphs/mdual.graph"};
+}
+
+/// The XXH3-64 hash of each word of each gloss. A gloss follows its line's "|", and a word is a run
+/// of ASCII letters, in lower case.
+std::vector<std::uint64_t> gloss_words(std::istream& lines) {
+  std::vector<std::uint64_t> keys;
+  for (std::string line; std::getline(lines, line);) {
+    line += ' ';
+    std::string word;
+    for (std::size_t at = line.find('|'); at < line.size(); ++at) {
+      const auto letter = static_cast<unsigned char>(line[at]);
+      if (std::isalpha(letter) != 0) {
+        word += static_cast<char>(std::tolower(letter));
+      } else if (!word.empty()) {
+        keys.push_back(XXH3_64bits(word.data(), word.size()));
+        word.clear();
+      }
+    }
+  }
+  return keys;
+}
+
+/// After a line with the numbers of vertices and edges come each vertex's neighbours.
+std::vector<std::uint64_t> neighbour_ids(std::istream& numbers) {
+  std::uint64_t vertices = 0;
+  std::uint64_t edges = 0;
+  numbers >> vertices >> edges;
+  std::vector<std::uint64_t> keys;
+  for (std::uint64_t id = 0; numbers >> id;) keys.push_back(id);
+  if (keys.size() != 2 * edges) keys.clear();
+  return keys;
+}
+
+}  // namespace
+
+fs::path stream_path(RealStream stream) {
+  const char* file = source_of(stream).file;
+  const char* root = std::getenv("UNIQBENCH_DATA");
+  return fs::path(root != nullptr && *root != '\0' ? root : "/") / file;
+}
+
+std::optional<std::string> why_missing(RealStream stream) {
+  const fs::path path = stream_path(stream);
+  if (fs::exists(path)) return std::nullopt;
+  return fmt::format("{} is missing; Debian's {} has it", path.string(), source_of(stream).package);
+}
+
+Inputs read_stream(RealStream stream) {
+  if (const auto reason = why_missing(stream)) throw CellFailure(Status::unavailable, *reason);
+  const fs::path path = stream_path(stream);
+  std::istringstream text(read_file(path));
+  Inputs inputs{uniq::DType::int64};
+  inputs.append(stream == RealStream::wordnet ? gloss_words(text) : neighbour_ids(text));
+  if (inputs.size == 0) {
+    throw CellFailure(Status::unavailable, fmt::format("{} is damaged; reinstall {}", path.string(),
+                                                       source_of(stream).package));
+  }
+  return inputs;
+}
+
+}  // namespace uniqbench
