@@ -126,16 +126,23 @@ class FlatHash {
     array = std::move(larger);
   }
 
+  /// Looking each key up costs less than a walk over the table, most of which is empty.
+  void gather_counts(Pos* counts) const {
+    const std::size_t mask = slots_.size() - 1;
+    for (std::size_t id = 0; id < groups_; ++id) {
+      __builtin_prefetch(&slots_[home(keys_[std::min(id + prefetch_distance, groups_ - 1)])]);
+      std::size_t at = home(keys_[id]);
+      while (slots_[at].key != keys_[id]) at = (at + 1) & mask;
+      counts[id] = slots_[at].count;
+    }
+  }
+
   void emit() {
     const core::Scratch<Pos> counts(job_.pool, job_.options.counts ? groups_ : 0);
-    if (counts.data()) {
-      // Groups of one, which are most when there are many, then cost no random write.
+    if (groups_ == job_.size) {
       std::fill(counts.begin(), counts.end(), 1);
-      if (groups_ < job_.size) {
-        for (const Slot& slot : slots_) {
-          if (slot.count > 1) counts[slot.id] = slot.count;
-        }
-      }
+    } else if (counts.data()) {
+      gather_counts(counts.data());
     }
     slots_ = {};  // Ranking can use its memory, whose pages are already mapped.
     core::Groups<Key, Pos>{groups_, core::Arrangement::by_first, keys_.data(), counts.data(),
