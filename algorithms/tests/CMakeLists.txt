@@ -1,0 +1,11 @@
+# The library, with the CUDA backends' own source compiled as C++ over the host emulator.
+file(GLOB emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
+set_source_files_properties(${UNIQ_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+add_library(uniq_emulated STATIC ${emulator_sources} ${UNIQ_CUDA_SOURCES})
+target_include_directories(uniq_emulated PUBLIC emulator ..)
+target_link_libraries(uniq_emulated PUBLIC uniq_api PRIVATE uniq_host)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(uniq_tests ${test_sources})
+target_link_libraries(uniq_tests PRIVATE uniq_emulated uniqbench_oracle GTest::gmock_main rapidcheck)
+gtest_discover_tests(uniq_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)

@@ -1,0 +1,40 @@
+// These also run under ThreadSanitizer, where the kernels' threads are real ones.
+#include <future>
+
+#include "emulator.hpp"
+#include "support.hpp"
+
+namespace uniq::test {
+namespace {
+
+using Concurrency = EachBackend;
+UNIQ_FOR_EACH_BACKEND(Concurrency);
+
+TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
+  const emulator::Settings before = emulator::settings();
+  emulator::settings().real_threads = true;
+  Workspace workspace = tiny_workspace();
+  core::Pool::of(workspace).tuning.gpu_max_blocks = 2;
+  // Hot keys, NaNs, both zeros and keys of their own.
+  const Bits keys = series(600, [](std::size_t i) {
+    return std::array<std::uint64_t, 5>{i % 3, 0x7fc00000, 0x80000000, i % 40, i}.at(i % 5);
+  });
+  for (const Options& options : {all_outputs(Order::first, NanRule::distinct), Options{}}) {
+    EXPECT_EQ(run(backend(), DType::float32, keys, options, workspace).mismatch, "");
+  }
+  emulator::settings() = before;
+}
+
+TEST_P(Concurrency, CallsWithAWorkspaceEachMayRunAtOnce) {
+  const std::size_t size = backend().device == Device::cpu ? 40'000 : 50;
+  std::vector<std::future<Outputs>> calls;
+  for (const std::size_t distinct : {3, 40, 5000}) {
+    calls.push_back(std::async(std::launch::async, [=] {
+      return run(backend(), DType::int64, scattered(size, distinct), all_outputs());
+    }));
+  }
+  for (auto& call : calls) EXPECT_EQ(call.get().mismatch, "");
+}
+
+}  // namespace
+}  // namespace uniq::test

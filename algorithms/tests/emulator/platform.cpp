@@ -1,0 +1,98 @@
+#include "platform.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "emulator.hpp"
+#include "scheduler.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniq {
+namespace {
+
+using emulator::warp_size;
+using gpu::block_threads;
+
+/// As on a card, only some blocks run at a time.
+constexpr unsigned resident_blocks = 3;
+
+struct Warp {
+  /// Votes use the two in turn, since a lane can be one vote ahead of another, but not two.
+  std::array<std::array<std::uint64_t, warp_size>, 2> values{};
+  std::array<unsigned, warp_size> votes{};
+};
+
+struct Block {
+  unsigned index;
+  std::vector<std::byte> shared;
+  std::array<Warp, block_threads / warp_size> warps{};
+};
+
+struct Grid {
+  unsigned blocks = 0;
+  std::unique_ptr<emulator::Scheduler> scheduler;
+  std::vector<Block> resident;
+
+  Block& own_block() { return resident[scheduler->self() / block_threads]; }
+};
+
+Grid grid;  // DeviceAccess lets one launch run at a time.
+
+template <class Test>
+unsigned lanes_where(std::uint64_t value, Test test) {
+  const auto& values = emulator::exchange(value);
+  unsigned lanes = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) lanes |= test(values[lane]) ? 1U << lane : 0;
+  return lanes;
+}
+
+}  // namespace
+
+void emulator::run_grid(unsigned blocks, std::size_t shared_bytes,
+                        const std::function<void(void*)>& body) {
+  if (blocks == 0) throw DeviceError("a launch needs at least one block");
+  const DeviceAccess access;
+  grid.blocks = blocks;
+  grid.scheduler = settings().real_threads ? make_threads() : make_fibers(settings().seed);
+  for (unsigned first = 0; first < blocks; first += resident_blocks) {
+    grid.resident.clear();
+    for (unsigned place = first; place < std::min(blocks, first + resident_blocks); ++place) {
+      // A card starts blocks in no promised order.
+      const unsigned index = settings().seed % 4 < 2 ? place : blocks - 1 - place;
+      grid.resident.push_back({index, std::vector(shared_bytes, std::byte{0xab})});
+    }
+    grid.scheduler->run(grid.resident.size() * block_threads,
+                        [&] { body(grid.own_block().shared.data()); });
+  }
+}
+
+void emulator::yield() { grid.scheduler->yield(); }
+
+const std::array<std::uint64_t, warp_size>& emulator::exchange(std::uint64_t value) {
+  const unsigned lane = gpu::thread_index() % warp_size;
+  Warp& warp = grid.own_block().warps[gpu::thread_index() / warp_size];
+  auto& values = warp.values[warp.votes[lane]++ % 2];
+  values[lane] = value;
+  grid.scheduler->meet(warp_size);
+  return values;
+}
+
+void gpu::check(const char* broken_contract, const char* what) {
+  if (broken_contract != nullptr) throw DeviceError(std::string(what) + ": " + broken_contract);
+}
+
+unsigned gpu::thread_index() { return grid.scheduler->self() % block_threads; }
+unsigned gpu::block_index() { return grid.own_block().index; }
+unsigned gpu::block_count() { return grid.blocks; }
+void gpu::barrier() { grid.scheduler->meet(block_threads); }
+
+unsigned gpu::ballot(bool vote) {
+  return lanes_where(vote ? 1 : 0, [](std::uint64_t other) { return other != 0; });
+}
+
+unsigned gpu::match(std::uint64_t value) {
+  return lanes_where(value, [value](std::uint64_t other) { return other == value; });
+}
+
+}  // namespace uniq

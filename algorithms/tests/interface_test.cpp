@@ -1,0 +1,174 @@
+// Buffers, allocators, workspaces and errors.
+#include <array>
+#include <map>
+#include <stdexcept>
+
+#include "emulator.hpp"
+#include "support.hpp"
+
+namespace uniq::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Buffers : public testing::Test {
+ public:
+  std::size_t call() { return default_backend().run(input, options, outputs, workspace); }
+
+  void expect_refused(const std::string& cause) {
+    EXPECT_THAT([&] { call(); }, ThrowsMessage<std::invalid_argument>(HasSubstr(cause)));
+  }
+
+  std::array<std::int64_t, 4> keys{7, 3, 7, 7};
+  std::array<std::int64_t, 4> values{-1, -1, -1, -1};
+  std::array<std::int64_t, 4> counts{-1, -1, -1, -1};
+  InputView input{keys.data(), keys.size(), DType::int64};
+  Options options{.counts = true};
+  OutputViews outputs{.values = {values.data(), sizeof values},
+                      .counts = {counts.data(), sizeof counts}};
+  Workspace workspace;
+};
+
+TEST_F(Buffers, RoomForTheGroupsIsEnough) {
+  std::int64_t groups = 0;
+  outputs.values.bytes = outputs.counts.bytes = 16;
+  outputs.group_count = &groups;
+  EXPECT_EQ(call(), 2);
+  EXPECT_EQ(groups, 2);
+  EXPECT_THAT(values, ElementsAre(3, 7, -1, -1));
+  EXPECT_THAT(counts, ElementsAre(1, 3, -1, -1));
+}
+
+TEST_F(Buffers, AnOutputThatIsNotAskedForIsLeftAlone) {
+  options.counts = false;
+  call();
+  EXPECT_THAT(counts, testing::Each(-1));
+}
+
+TEST_F(Buffers, TooLittleRoomIsRefused) {
+  outputs.counts.bytes = 8;
+  expect_refused("'counts' needs 16 bytes, but its buffer has 8");
+}
+
+TEST_F(Buffers, AMissingBufferIsRefused) {
+  options.inverse = true;
+  expect_refused("'inverse' has no buffer");
+}
+
+TEST_F(Buffers, OverlapIsRefusedBeforeAnythingIsWritten) {
+  outputs.counts = {&keys.back(), 8};
+  expect_refused("'counts' overlaps the input");
+  outputs.counts = {&values[1], 16};
+  expect_refused("'values' overlaps output 'counts'");
+  EXPECT_THAT(values, testing::Each(-1));
+}
+
+TEST_F(Buffers, AMalformedInputIsRefused) {
+  const std::array<std::size_t, 2> shape{2, 3};
+  input.shape = shape;
+  expect_refused("not the product of its shape");
+  input = {reinterpret_cast<char*>(keys.data()) + 1, 1, DType::int64};
+  expect_refused("not aligned");
+  input = {nullptr, 1, DType::int64};
+  expect_refused("null");
+  input = {keys.data(), 1, DType::int64, Memory::device};
+  expect_refused("in host memory");
+}
+
+TEST_F(Buffers, AnAllocatorThatGivesNothingIsOutOfMemory) {
+  outputs = {.allocate = [](Output, std::size_t) { return nullptr; }};
+  EXPECT_THROW(call(), OutOfMemory);
+}
+
+using Interface = EachBackend;
+UNIQ_FOR_EACH_BACKEND(Interface);
+
+TEST_P(Interface, TheAllocatorIsAskedOnceForEachWantedOutputWithItsExactSize) {
+  const Memory memory = backend().memory();
+  const std::array<std::int16_t, 5> keys{1, 2, 1, 1, 2};
+  const Allocation input(memory, sizeof keys);
+  copy(input.data(), memory, keys.data(), Memory::host, sizeof keys);
+  std::multimap<Output, std::size_t> asked;
+  std::vector<Allocation> arrays;
+  const auto allocate = [&](Output output, std::size_t bytes) {
+    asked.emplace(output, bytes);
+    return arrays.emplace_back(memory, bytes).data();
+  };
+  Workspace workspace;
+  backend().run({input.data(), keys.size(), DType::int16, memory},
+                {.index_type = IndexType::int32, .inverse = true, .first_index = true},
+                {.memory = memory, .allocate = allocate}, workspace);
+  EXPECT_EQ(asked, (std::multimap<Output, std::size_t>{
+                       {Output::values, 4}, {Output::inverse, 20}, {Output::first_index, 8}}));
+}
+
+TEST_P(Interface, TheConvenienceCallReturnsTypedHostArrays) {
+  const std::vector<double> keys{2.5, -1, 2.5};
+  const auto result = unique<std::int32_t>(keys, {.inverse = true}, backend().name);
+  EXPECT_THAT(result.values, ElementsAre(-1, 2.5));
+  EXPECT_THAT(result.inverse, ElementsAre(1, 0, 1));
+  EXPECT_TRUE(result.counts.empty());
+}
+
+TEST_P(Interface, AWorkspaceLimitIsKeptAndLeavesTheWorkspaceUsable) {
+  constexpr std::size_t limit = 20'000;
+  Workspace workspace(limit);
+  EXPECT_THAT(
+      [&] { run(backend(), DType::int64, scattered(5000, 5000), all_outputs(), workspace); },
+      ThrowsMessage<OutOfMemory>(HasSubstr("limit is 20000")));
+  EXPECT_EQ(run(backend(), DType::int64, scattered(20, 7), all_outputs(), workspace).mismatch, "");
+  EXPECT_LE(workspace.peak_bytes(), limit);
+}
+
+TEST_P(Interface, AWarmWorkspaceStopsGrowing) {
+  Workspace workspace;
+  const auto call = [&] {
+    run(backend(), DType::int64, scattered(3000, 900), all_outputs(), workspace);
+    return workspace.bytes();
+  };
+  call();
+  const std::size_t warm = call();
+  EXPECT_EQ(call(), warm);
+}
+
+TEST(Registry, AnUnknownNameListsTheKnownOnes) {
+  EXPECT_THAT([] { find_backend("fast"); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("flat_hash")));
+}
+
+TEST(FlatHash, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {
+  const auto scratch = [](std::size_t size, std::size_t distinct, Order order) {
+    Workspace workspace;
+    run(find_backend("flat_hash"), DType::int64, scattered(size, distinct), all_outputs(order),
+        workspace);
+    return workspace.peak_bytes();
+  };
+  for (const Order order : {Order::first, Order::sorted}) {
+    EXPECT_EQ(scratch(400'000, 1000, order), scratch(40'000, 1000, order));
+    EXPECT_GT(scratch(40'000, 1000, order), 2 * scratch(40'000, 100, order));
+  }
+}
+
+TEST(DeviceMemoryOnTheHost, RunningOutAtAnyPointThrowsAndLeaksNothing) {
+  const Bits keys = scattered(200, 90);
+  for (const Backend& backend : backends()) {
+    if (backend.device != Device::cuda) continue;
+    std::size_t failures = 0;
+    for (emulator::settings().memory_bytes = 0;; emulator::settings().memory_bytes += 256) {
+      try {
+        EXPECT_EQ(run(backend, DType::int64, keys, all_outputs()).mismatch, "");
+        break;
+      } catch (const OutOfMemory&) {
+        ++failures;
+        ASSERT_EQ(emulator::allocated_bytes(), 0);
+      }
+    }
+    EXPECT_GT(failures, 10);
+  }
+  emulator::settings() = {};
+}
+
+}  // namespace
+}  // namespace uniq::test

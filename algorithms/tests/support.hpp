@@ -1,0 +1,61 @@
+// What the library's tests share. CUDA backends run on the host emulator here, never on a GPU.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/elements.hpp"
+#include "core/pool.hpp"
+#include "uniq/unique.hpp"
+
+namespace uniq::test {
+
+/// Elements of any dtype, as their bits.
+using Bits = std::vector<std::uint64_t>;
+using Indices = std::vector<std::int64_t>;
+
+struct Outputs {
+  Bits values;
+  Indices inverse;
+  Indices counts;
+  Indices first_index;
+  /// What the oracle finds wrong with them. Empty if nothing.
+  std::string mismatch;
+};
+
+constexpr Options all_outputs(Order order = Order::sorted, NanRule nan = NanRule::merge) {
+  return {order, nan, IndexType::int64, true, true, true};
+}
+
+Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options,
+            Workspace& workspace);
+Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options);
+
+/// Thresholds so low that a few hundred keys cross them all.
+Workspace tiny_workspace();
+
+template <class Element>
+Bits series(std::size_t size, Element element) {
+  Bits bits(size);
+  for (std::size_t i = 0; i < size; ++i) bits[i] = element(i);
+  return bits;
+}
+
+/// `distinct` keys that are spread over 64 bits, each again and again.
+Bits scattered(std::size_t size, std::size_t distinct);
+
+class EachBackend : public testing::TestWithParam<std::size_t> {
+ public:
+  static const Backend& backend() { return backends()[GetParam()]; }
+  static std::string name(const testing::TestParamInfo<std::size_t>& info);
+};
+
+}  // namespace uniq::test
+
+#define UNIQ_FOR_EACH_BACKEND(suite)                                                   \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Range<std::size_t>(0, backends().size()), \
+                           EachBackend::name)

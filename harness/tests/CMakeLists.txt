@@ -1,0 +1,21 @@
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(harness_tests ${test_sources})
+target_link_libraries(harness_tests PRIVATE uniqbench_verify uniqbench_report uniq GTest::gmock_main)
+gtest_discover_tests(harness_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# The program with faulty backends, and with the CUDA backends on the host emulator.
+add_executable(uniqbench_planted planted.cpp)
+target_link_libraries(uniqbench_planted PRIVATE uniqbench_cli uniq_emulated)
+
+# The tests that use the programs as a user would.
+find_program(UNIQ_PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${UNIQ_PYTEST} -q -p no:cacheprovider ${script})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    UNIQBENCH=$<TARGET_FILE:uniqbench>
+    UNIQBENCH_PLANTED=$<TARGET_FILE:uniqbench_planted>
+    UNIQBENCH_SANITIZE=${UNIQ_SANITIZE}
+    PYTHONDONTWRITEBYTECODE=1)
+endforeach()

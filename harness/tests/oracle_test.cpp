@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/request.hpp"
+#include "oracle/check.hpp"
+
+namespace uniqbench {
+namespace {
+
+using testing::ElementsAre;
+using uniq::DType;
+using uniq::NanRule;
+using uniq::Order;
+using Numbers = std::vector<std::int64_t>;
+
+Reference reference_of(DType dtype, const std::vector<std::uint64_t>& bits, Order order,
+                       NanRule nan = NanRule::merge) {
+  Inputs inputs{dtype};
+  inputs.append(bits);
+  return compute_reference(inputs[0], order, nan);
+}
+
+TEST(Reference, OrdersByValueOrFirstOccurrence) {
+  const std::vector<std::uint64_t> bits{30, 0xff, 30, 20, 0xff};
+  EXPECT_THAT(reference_of(DType::int8, bits, Order::sorted).inverse, ElementsAre(2, 0, 2, 1, 0));
+  EXPECT_THAT(reference_of(DType::uint8, bits, Order::sorted).inverse, ElementsAre(1, 2, 1, 0, 2));
+  const Reference first = reference_of(DType::int8, bits, Order::first);
+  EXPECT_THAT(first.inverse, ElementsAre(0, 1, 0, 2, 1));
+  EXPECT_THAT(first.counts, ElementsAre(2, 2, 1));
+  EXPECT_THAT(first.first_index, ElementsAre(0, 1, 3));
+}
+
+TEST(Reference, FollowsEachNanRule) {
+  const auto inverse = [](NanRule nan) {
+    return reference_of(DType::float32, {0xffc00001, 0, 0x80000000, 0x7fc00000, 0x7fc00000},
+                        Order::sorted, nan)
+        .inverse;
+  };
+  EXPECT_THAT(inverse(NanRule::merge), ElementsAre(1, 0, 0, 1, 1));
+  EXPECT_THAT(inverse(NanRule::distinct), ElementsAre(1, 0, 0, 2, 3));
+  EXPECT_THAT(inverse(NanRule::bitwise), ElementsAre(0, 2, 1, 3, 3));
+}
+
+/// Judges values, inverse, counts and first index for [30, 10, 30, 20]. An empty one is not asked
+/// for.
+std::string verdict(Order order, const std::array<Numbers, 4>& outputs) {
+  const Numbers keys{30, 10, 30, 20};
+  const Elements input{DType::int64, std::as_bytes(std::span(keys))};
+  uniq::Options options{order};
+  Answer answer{std::ssize(outputs[0])};
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    set_wanted(options, static_cast<uniq::Output>(i), !outputs.at(i).empty());
+    answer.outputs.at(i) = std::as_bytes(std::span(outputs.at(i)));
+  }
+  return find_mismatch(input, options, compute_reference(input, order, NanRule::merge), answer)
+      .value_or("right");
+}
+
+TEST(Check, NamesTheOutputPositionAndBothValues) {
+  EXPECT_EQ(verdict(Order::sorted, {{{10, 20, 30}, {2, 0, 2, 1}, {1, 1, 2}, {1, 3, 0}}}), "right");
+  EXPECT_EQ(verdict(Order::sorted, {{{10, 30}}}), "number of groups: expected 3, got 2");
+  EXPECT_EQ(verdict(Order::sorted, {{{10, 30, 20}}}), "values[1]: expected 20, got 30");
+  EXPECT_EQ(verdict(Order::first, {{{30, 10, 20}, {0, 1, 0, -1}}}),
+            "inverse[3]: expected 2, got -1");
+  EXPECT_EQ(verdict(Order::first, {{{30, 10, 20}, {}, {2, 1}}}),
+            "counts: expected 24 bytes, got 16");
+}
+
+TEST(Check, AnyOrderTakesEveryConsistentNumberingAndNoSingleChangeToIt) {
+  const Numbers values{30, 10, 20};
+  const Numbers counts{2, 1, 1};
+  const Numbers first{0, 1, 3};
+  Numbers place{0, 1, 2};
+  do {
+    std::array<Numbers, 4> whole{
+        Numbers(3), {place[0], place[1], place[0], place[2]}, Numbers(3), Numbers(3)};
+    for (std::size_t group = 0; group < 3; ++group) {
+      whole[0][place[group]] = values[group];
+      whole[2][place[group]] = counts[group];
+      whole[3][place[group]] = first[group];
+    }
+    for (unsigned left_out = 0; left_out < 16; left_out += 2) {
+      std::array<Numbers, 4> outputs = whole;
+      for (unsigned i = 1; i < 4; ++i) {
+        if ((left_out >> i & 1) != 0) outputs.at(i).clear();
+      }
+      EXPECT_EQ(verdict(Order::any, outputs), "right");
+      for (Numbers& output : outputs) {
+        for (std::int64_t& number : output) {
+          for (const std::int64_t other : {-1, 0, 1, 2, 3, 10, 20, 30}) {
+            const std::int64_t was = std::exchange(number, other);
+            EXPECT_EQ(verdict(Order::any, outputs) == "right", other == was);
+            number = was;
+          }
+        }
+      }
+    }
+  } while (std::ranges::next_permutation(place).found);
+}
+
+}  // namespace
+}  // namespace uniqbench
