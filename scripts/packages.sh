@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# The Debian packages that the scripts need, and how they get them. Sourced, not run.
+
+# shellcheck disable=SC2034  # The lists are for the scripts that source this file.
+build_packages=(
+  g++ cmake ninja-build pkgconf
+  libbenchmark-dev libtbb-dev libhwy-dev nlohmann-json3-dev
+  librandom123-dev libcli11-dev libfmt-dev libxxhash-dev
+)
+stream_packages=(wordnet-base libmetis-doc)
+test_packages=(
+  libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
+)
+lint_packages=(git ccache clang-format-19 clang-tidy-19 shellcheck python3-venv)
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s\n' "$*" >&2; }
+
+# Prints the comment at the top of the calling script if its first argument asks for help.
+help_if_asked() {
+  [[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+  sed -n '1d; /^#/!q; s/^# \?//p' "$0"
+  exit 0
+}
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ ^installed ]]; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif ! command -v sudo >/dev/null; then
+    return 1
+  elif [[ -t 0 ]]; then
+    sudo "$@"
+  else
+    sudo -n "$@"
+  fi
+}
+
+# Installs those of the packages that are missing. UNIQBENCH_NO_INSTALL=1 leaves that to the user.
+install_packages() {
+  [[ -z ${UNIQBENCH_NO_INSTALL:-} ]] || return 0
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt here. Install your system's equivalents of these Debian packages:"
+    say "  ${missing[*]}"
+    say "Then run this again with UNIQBENCH_NO_INSTALL=1."
+    exit 3
+  fi
+  say "Installing with apt: ${missing[*]}"
+  # One unreachable source fails the update, and the others may still have everything.
+  as_root apt-get update -qq >&2 || true
+  if ! as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2; then
+    say "Could not install them. As root, run:"
+    say "  apt-get update && apt-get install --no-install-recommends ${missing[*]}"
+    exit 3
+  fi
+}
+
+# Slim images tell dpkg to drop /usr/share/doc, where the METIS graph lies. The packages are then
+# unpacked under build/, and UNIQBENCH_DATA points the program there.
+find_streams() {
+  local graph=usr/share/doc/libmetis-dev/examples/graphs/mdual.graph data=$root/build/data archive
+  [[ -z ${UNIQBENCH_DATA:-} && ! -e /$graph ]] || return 0
+  if [[ ! -e $data/$graph && -z ${UNIQBENCH_NO_INSTALL:-} ]]; then
+    say "Unpacking ${stream_packages[*]} into $data"
+    mkdir -p "$data"
+    (cd "$data" && apt-get download -qq "${stream_packages[@]}" >&2) || return 0
+    for archive in "$data"/*.deb; do
+      dpkg-deb --extract "$archive" "$data"
+      rm "$archive"
+    done
+  fi
+  [[ ! -e $data/$graph ]] || export UNIQBENCH_DATA=$data
+}
+
+# build_preset PRESET [CMAKE_ARGUMENT]...
+build_preset() (
+  cd "$root" && cmake --preset "$@" >&2 &&
+    cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+)
