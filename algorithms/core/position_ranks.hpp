@@ -14,7 +14,7 @@ namespace uniq::core {
 class PositionRanks {
  public:
   PositionRanks(Pool& pool, std::size_t positions) : words_(pool, positions / 64 + 1) {
-    std::fill(words_.begin(), words_.end(), Word{});
+    std::ranges::fill(words_, Word{});
   }
 
   void mark(std::size_t position) { words_[position / 64].bits |= bit(position); }

@@ -18,6 +18,10 @@ constexpr std::size_t node_bytes = 32;
 
 template <class Key, class Pos>
 struct StdUnorderedMap {
+  static void count_ids(core::IndexArray inverse, std::size_t size, Pos* counts) {
+    for (std::size_t i = 0; i < size; ++i) ++counts[inverse.get(i)];
+  }
+
   static void run(core::Job<Key>& job) {
     const core::IndexArray inverse = job.inverse;
     const bool counted = job.options.counts;
@@ -50,9 +54,7 @@ struct StdUnorderedMap {
       heap.grow_to(buckets * sizeof(void*) + ids.size() * node_bytes);
     });
 
-    if (counted && inverse) {
-      for (std::size_t i = 0; i < job.size; ++i) ++counts[inverse.get(i)];
-    }
+    if (counted && inverse) count_ids(inverse, job.size, counts.data());
     core::Groups<Key, Pos>{ids.size(), core::Arrangement::by_first, keys.data(), counts.data(),
                            first.data()}
         .emit(job);

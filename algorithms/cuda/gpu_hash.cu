@@ -89,6 +89,7 @@ template <class Key>
 struct Insert {
   using Word = WordFor<Key>;
   struct Shared {
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array has no device functions.
     typename Table<Word>::Slot slots[most_block_table_slots + 1];
   };
 

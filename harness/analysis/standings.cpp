@@ -90,8 +90,9 @@ std::vector<Standing> standings_of(const std::vector<Contest>& contests) {
   }
   std::vector<Standing> standings;
   standings.reserve(findings.size());
-  for (const auto& [backend, count] : findings)
+  for (const auto& [backend, count] : findings) {
     standings.push_back(standing_of(backend, count, contests));
+  }
   std::ranges::stable_sort(standings, {}, [](const Standing& standing) {
     return std::pair(standing.findings > 0, standing.mean);
   });

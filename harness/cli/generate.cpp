@@ -49,13 +49,15 @@ int generate_file(const Arguments& arguments) {
   const Generated spec = read_spec(arguments);
   const std::uint64_t seed =
       arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
-  if (const auto reason = why_impossible(spec))
+  if (const auto reason = why_impossible(spec)) {
     throw InputError("this workload cannot exist: " + *reason);
+  }
   require_memory(workload_id(spec), memory_to_generate(spec));
 
   const fs::path out = arguments.text("--out");
-  if (!out.has_filename())
+  if (!out.has_filename()) {
     throw InputError(fmt::format("--out: '{}' does not name a file", out.string()));
+  }
   if (out.has_parent_path()) make_folder(out.parent_path());
   const Inputs keys = generate(spec, seed);
   write_npy(out, keys[0]);

@@ -113,8 +113,9 @@ RunSetup setup_of(const Arguments& arguments, const Plan& plan, const Abilities&
   for (const Step& step : plan.steps) {
     const std::string id = workload_id(step.workload);
     if (setup.input_hashes.contains(id)) continue;
-    if (const auto* file = std::get_if<KeyFile>(&step.workload))
+    if (const auto* file = std::get_if<KeyFile>(&step.workload)) {
       setup.input_hashes[id] = file_hash(file->path);
+    }
     if (const auto* stream = std::get_if<RealStream>(&step.workload);
         stream != nullptr && !why_missing(*stream)) {
       setup.input_hashes[id] = file_hash(stream_path(*stream));
@@ -127,8 +128,9 @@ std::string resume_command(const Arguments& arguments, const std::string& comman
                            const fs::path& out) {
   std::string resume = fmt::format("{} --out {} --resume", command, shell_word(out.string()));
   for (const char* flag : {"--backend", "--cell"}) {
-    for (const std::string& value : arguments.values.at(flag))
+    for (const std::string& value : arguments.values.at(flag)) {
       resume += fmt::format(" {} {}", flag, shell_word(value));
+    }
   }
   return resume;
 }

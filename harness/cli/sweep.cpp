@@ -33,8 +33,9 @@ class Sweep {
   Sweep(const Plan& plan, const Abilities& abilities) : plan_(plan), abilities_(abilities) {}
 
   std::vector<Cell> measure(const Step& step, Progress& progress) {
-    if (runnable_backends(plan_, abilities_, step).empty())
+    if (runnable_backends(plan_, abilities_, step).empty()) {
       return skipped(step, why_not_loadable(step.workload));
+    }
     try {
       load_keys(step.workload);
     } catch (const CellFailure& failure) {
@@ -53,8 +54,9 @@ class Sweep {
     std::vector<Cell> cells;
     for (std::size_t i = 0; i < plan_.backends.size(); ++i) {
       cells.push_back({plan_.backends[i], record, step.request, measured.backends[i]});
-      if (measured.floor.status == Status::ok)
+      if (measured.floor.status == Status::ok) {
         cells.back().floor_ns = median(measured.floor.samples_ns);
+      }
     }
     return cells;
   }
@@ -75,8 +77,9 @@ class Sweep {
     for (const std::string& backend : plan_.backends) {
       const auto failure =
           of_workload ? of_workload : why_not_runnable(abilities_, backend, step.request);
-      if (failure)
+      if (failure) {
         cells.push_back({backend, record_of(step.workload), step.request, Outcome::of(*failure)});
+      }
     }
     return cells;
   }
@@ -96,8 +99,9 @@ void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
   const TimeEstimate estimate(plan, abilities);
   std::vector<double> expected;
   expected.reserve(plan.steps.size());
-  for (const Step& step : plan.steps)
+  for (const Step& step : plan.steps) {
     expected.push_back(finished.contains(step.id()) ? 0 : estimate.seconds(step));
+  }
 
   Progress progress(std::move(expected));
   Sweep sweep(plan, abilities);
@@ -107,8 +111,9 @@ void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
     progress.begin(i, step.id());
     std::vector<Cell> cells = sweep.measure(step, progress);
     for (Cell& cell : cells) {
-      if (is_finding(cell.outcome.status))
+      if (is_finding(cell.outcome.status)) {
         cell.repeat = command + " --cell " + shell_word(cell.id());
+      }
     }
     folder.append(cells);
   }

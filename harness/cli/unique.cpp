@@ -67,8 +67,9 @@ int run_unique(const Arguments& arguments) {
   const std::array arrays{&result.values, &result.inverse, &result.counts, &result.first_index};
   for (const Output output : all_values<Output>()) {
     if (!wants(options, output)) {
-      if (fs::exists(file_of(output)))
+      if (fs::exists(file_of(output))) {
         warn(file_of(output).string() + " is from before, and was left as it is");
+      }
       continue;
     }
     const uniq::Allocation& array = *arrays.at(static_cast<std::size_t>(output));

@@ -22,8 +22,10 @@ void for_each_case(const Arguments& arguments, std::uint64_t seed,
   const std::size_t random_cases = arguments.count("--random-cases", 0, max_random_cases);
   const std::string only = arguments.has("--case") ? arguments.text("--case") : "";
   if (only.starts_with(random_prefix)) {
-    if (const auto number = parse_count(only.substr(random_prefix.size())))
-      return visit(random_case(seed, *number));
+    if (const auto number = parse_count(only.substr(random_prefix.size()))) {
+      visit(random_case(seed, *number));
+      return;
+    }
   }
   std::vector<std::string> known;
   for (const Case& example : fixed_cases()) {

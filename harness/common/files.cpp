@@ -64,8 +64,9 @@ std::string file_hash(const fs::path& path) {
                                                                        XXH3_freeState);
   XXH3_64bits_reset(state.get());
   std::array<std::byte, 1 << 16> chunk{};
-  while (const std::size_t got = reader.read(chunk))
+  while (const std::size_t got = reader.read(chunk)) {
     XXH3_64bits_update(state.get(), chunk.data(), got);
+  }
   return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
 }
 

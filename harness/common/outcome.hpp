@@ -36,9 +36,8 @@ class CellFailure : public std::runtime_error {
 };
 
 struct MemoryUse {
-  std::uint64_t peak_bytes = 0;  ///< Host memory above the input, outputs included.
-  std::uint64_t scratch_bytes =
-      0;  ///< The most that the workspace held, on the host or the device.
+  std::uint64_t peak_bytes = 0;     ///< Host memory above the input, outputs included.
+  std::uint64_t scratch_bytes = 0;  ///< The workspace's peak, on the host or the device.
 };
 
 /// Only `ok` has samples and memory.

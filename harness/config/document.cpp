@@ -37,8 +37,9 @@ std::string to_utf8(std::string text) {
 
 Json parse(const std::string& text) {
   // The parser would take it for the end, and ignore the rest.
-  if (text.find('\0') != std::string::npos)
+  if (text.find('\0') != std::string::npos) {
     throw InputError("it has a NUL byte; save it as UTF-8 text");
+  }
   std::vector<std::set<std::string>> open_objects;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     using enum Json::parse_event_t;
@@ -106,8 +107,9 @@ Node Node::operator[](const std::string& key) const {
 std::vector<Node> Node::items() const {
   if (!json_->is_array()) return {*this};
   std::vector<Node> nodes;
-  for (const Json& item : *json_)
+  for (const Json& item : *json_) {
     nodes.emplace_back(item, fmt::format("{}[{}]", path_, nodes.size()));
+  }
   return nodes;
 }
 

@@ -14,8 +14,9 @@ constexpr std::array generator_axes{"dtype",        "size",      "duplicate_rati
                                     "distribution", "key_range", "layout"};
 
 void check_size(const Node& node, std::size_t a, std::size_t b) {
-  if (a * b > max_steps)
+  if (a * b > max_steps) {
     node.fail(fmt::format("the sweep has over {} workloads", with_commas(max_steps)));
+  }
 }
 
 /// Replaces each item by one copy for each value, changed by `apply(item, value)`.
@@ -130,8 +131,9 @@ std::vector<Request> requests(const Node& sweep) {
     request.options.nan = value.name<uniq::NanRule>();
   });
   vary(result, output_sets(sweep["outputs"]), [](Request& request, const Node& set) {
-    for (const Node& item : set.items())
+    for (const Node& item : set.items()) {
       set_wanted(request.options, item.name<uniq::Output>(), true);
+    }
   });
   axis("index_type", [](Request& request, const Node& value) {
     request.options.index_type = value.name<uniq::IndexType>();

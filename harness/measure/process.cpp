@@ -52,8 +52,9 @@ std::vector<std::string> worker_environment(std::uint64_t hash_seed) {
   std::vector<std::string> entries{fmt::format("UNIQ_HASH_SEED={}", hash_seed)};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (!text.starts_with("BENCHMARK_") && !text.starts_with("UNIQ_HASH_SEED="))
+    if (!text.starts_with("BENCHMARK_") && !text.starts_with("UNIQ_HASH_SEED=")) {
       entries.emplace_back(text);
+    }
   }
   return entries;
 }
@@ -155,8 +156,9 @@ void stop_on_interrupt(const std::string& farewell) {
   farewell_text = farewell;
   for (const int signal : interrupts) {
     // nohup's choice stands. A shell without job control ignores SIGINT for us unasked.
-    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP)
+    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) {
       std::signal(signal, SIG_IGN);
+    }
   }
 }
 

@@ -29,8 +29,9 @@ std::string label_of(const Request& request) {
       fmt::format("{} order, {}, {}", name_of(options.order), outputs_text(options),
                   options.threads == 0 ? "all threads" : counted(options.threads, "thread"));
   if (options.nan != plain.options.nan) label += ", NaN " + name_of(options.nan);
-  if (options.index_type != plain.options.index_type)
+  if (options.index_type != plain.options.index_type) {
     label += ", " + name_of(options.index_type) + " indices";
+  }
   if (request.allocation != plain.allocation) label += ", memory " + name_of(request.allocation);
   if (request.residency != plain.residency) label += ", keys on the " + name_of(request.residency);
   if (!request.huge_pages) label += ", no huge pages";

@@ -64,8 +64,9 @@ class Table {
   void add_winners() {
     Grouped<const Contest*> by_request;
     for (const Contest& contest : contests_) {
-      if (!contest.entries.empty())
+      if (!contest.entries.empty()) {
         by_request[label_of(contest.cells.front()->request)].push_back(&contest);
+      }
     }
     for (const auto& [request, contests] : by_request.groups) {
       add_heading(request);
@@ -130,8 +131,9 @@ class Table {
           "  {:<4}{:<{}}{}",
           standing.place == 0 ? "-" : fmt::format("{}{}", standing.place, tie ? "=" : ""),
           printable(standing.backend), backend_width, ratio(standing.mean));
-      for (const uniq::Order order : orders)
+      for (const uniq::Order order : orders) {
         text_ += ratio(standing.mean_by_order.at(static_cast<std::size_t>(order)));
+      }
       text_ += fmt::format("{}{:>6}  {} of {}{}\n", ratio(standing.worst), standing.wins,
                            standing.finished, measured,
                            standing.findings > 0
@@ -155,8 +157,9 @@ class Table {
       const bool workload_at_fault = never_loaded && (cell.outcome.status == Status::unsupported ||
                                                       ran.contains(cell.backend));
       const std::string& name = workload_at_fault ? cell.workload.id : cell.backend;
-      if (named.emplace(cell.outcome.reason, name).second)
+      if (named.emplace(cell.outcome.reason, name).second) {
         by_reason[cell.outcome.reason].push_back(name);
+      }
     }
     if (!by_reason.groups.empty()) add_heading("Skipped");
     for (const auto& [reason, subjects] : by_reason.groups) {

@@ -49,8 +49,9 @@ WorkloadRecord workload_from_json(const Json& json) {
                           unless_null<std::size_t>(json, "distinct"),
                           unless_null<std::size_t>(json, "inputs"),
                           unless_null<std::string>(json, "hash")};
-  for (const auto& [key, field] : source_fields)
+  for (const auto& [key, field] : source_fields) {
     workload.*field = unless_null<std::string>(json, key);
+  }
   return workload;
 }
 

@@ -101,10 +101,12 @@ std::optional<std::string> find_difference(const Json& stored, const Json& curre
     for (const auto& entry : side->items()) {
       const std::string& path = entry.key();
       // A reboot may change the last two a little, and the machine is still the same.
-      if (path == "/started" || path == "/machine/memory_bytes" || path == "/machine/kernel")
+      if (path == "/started" || path == "/machine/memory_bytes" || path == "/machine/kernel") {
         continue;
-      if (before.contains(path) && after.contains(path) && before.at(path) == after.at(path))
+      }
+      if (before.contains(path) && after.contains(path) && before.at(path) == after.at(path)) {
         continue;
+      }
       return fmt::format("{} was {}, and is now {}", path.substr(1), shown(before, path),
                          shown(after, path));
     }

@@ -93,8 +93,9 @@ void RunFolder::append(const std::vector<Cell>& cells) {
   for (const Cell& cell : cells) text.append(to_line(cell)).append("\n");
   try {
     write_all(journal_, bytes_of(text), journal_path_);
-    if (fsync(journal_.get()) != 0)
+    if (fsync(journal_.get()) != 0) {
       throw EnvironmentError(with_errno("cannot write " + journal_path_.string()));
+    }
   } catch (const EnvironmentError&) {
     [[maybe_unused]] const int ignored =
         ftruncate(journal_.get(), static_cast<off_t>(journal_bytes_));

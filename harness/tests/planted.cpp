@@ -66,8 +66,9 @@ std::size_t later_first_index(const Call& call) {
   const Answer answer(call);
   const IndexArray inverse = answer.indices(Output::inverse);
   const IndexArray first = answer.indices(Output::first_index);
-  for (std::size_t i = 0; inverse && first && i < call.input.size; ++i)
+  for (std::size_t i = 0; inverse && first && i < call.input.size; ++i) {
     first.set(inverse.get(i), i);
+  }
   return answer.groups;
 }
 

@@ -108,7 +108,7 @@ TEST(Generate, LayoutsAreWhatTheySay) {
         .inverse;
   };
   const auto runs = [](std::vector<std::int64_t> ids) {
-    return std::unique(ids.begin(), ids.end()) - ids.begin();
+    return ids.size() - std::ranges::unique(ids).size();
   };
   EXPECT_TRUE(std::ranges::is_sorted(ranks(Layout::sorted)));
   EXPECT_TRUE(std::ranges::is_sorted(ranks(Layout::reversed), std::greater{}));

@@ -40,8 +40,9 @@ Bits edge_values(DType dtype) {
   Bits edges{0, 1, 2, top - 1, top, top + 1, 2 * top - 1, 2 * top - 2};
   if (kind_of(dtype) == Kind::floating) {
     const std::uint64_t infinity = float_format(dtype).infinity();
-    for (const std::uint64_t near : {infinity - 1, infinity, infinity + 1})
+    for (const std::uint64_t near : {infinity - 1, infinity, infinity + 1}) {
       edges.insert(edges.end(), {near, near | top});
+    }
   }
   return edges;
 }
@@ -163,8 +164,9 @@ Case random_case(std::uint64_t seed, std::size_t number) {
                     static_cast<unsigned>(random.below(4))};
   const std::size_t size = any_size(random, 16);
   // The second call finds what the first left in the workspace.
-  for (int call = 0; call < 2; ++call)
+  for (int call = 0; call < 2; ++call) {
     result.inputs.append(random_input(random, result.inputs.dtype, size));
+  }
   return result;
 }
 

@@ -41,8 +41,9 @@ std::vector<std::size_t> draw_counts(const Generated& spec, Random random) {
   if (kind == Distribution::Kind::zipf && draws > 0) {
     std::vector<double> up_to(spec.distinct);
     double total = 0;
-    for (std::size_t i = 0; i < up_to.size(); ++i)
+    for (std::size_t i = 0; i < up_to.size(); ++i) {
       up_to[i] = total += zipf_weight(i + 1, parameter);
+    }
     for (std::size_t i = 0; i < draws; ++i) {
       const auto found = std::upper_bound(up_to.begin(), up_to.end() - 1, random.unit() * total);
       ++counts[found - up_to.begin()];
@@ -73,8 +74,9 @@ std::vector<std::uint64_t> generate_one(const Generated& spec, const Random& key
   if (spec.layout == Layout::clustered) key.split("layout").shuffle(groups);
   std::vector<std::uint64_t> elements;
   elements.reserve(spec.size);
-  for (const std::size_t group : groups)
+  for (const std::size_t group : groups) {
     elements.insert(elements.end(), counts[group], values[group]);
+  }
   if (spec.layout == Layout::shuffled) key.split("layout").shuffle(elements);
   return elements;
 }

@@ -47,8 +47,9 @@ std::string_view why_not_npy(std::string_view start) {
   if (magic.starts_with(start)) return "it is truncated: it ends inside its header";
   if (start.starts_with("PK")) return "it is a zip or .npz archive; save one array with numpy.save";
   if (start.starts_with("\x1f\x8b")) return "it is gzipped; unpack it first";
-  if (start.starts_with("\x80"))
+  if (start.starts_with("\x80")) {
     return "it is a Python pickle, which is never loaded; use numpy.save";
+  }
   return "it is not a .npy file: it does not start with NumPy's signature";
 }
 

@@ -34,7 +34,9 @@ class Scanner {
   void items(std::string_view close, Item item) {
     while (!accept(close)) {
       item();
-      if (!accept(",")) return expect(close);
+      if (accept(",")) continue;
+      expect(close);
+      return;
     }
   }
 

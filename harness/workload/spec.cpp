@@ -34,8 +34,9 @@ Distribution make_distribution(std::string_view name, const std::vector<double>&
   }
   if (kind == hot && numbers.empty()) return {hot, default_hot_share};
   const double number = numbers.size() == 1 ? numbers[0] : 0;
-  if (kind == zipf)
+  if (kind == zipf) {
     require(number > 0 && number <= 20, "zipf takes one exponent, above 0 and up to 20");
+  }
   if (kind == hot) require(number > 0 && number <= 1, "hot takes one share, above 0 and up to 1");
   return {kind, number};
 }
@@ -78,8 +79,9 @@ std::string workload_id(const Workload& workload) {
   const auto& spec = std::get<Generated>(workload);
   std::string id =
       fmt::format("dtype={}/size={}/distinct={}", name_of(spec.dtype), spec.size, spec.distinct);
-  if (spec.distribution.kind != Distribution{}.kind)
+  if (spec.distribution.kind != Distribution{}.kind) {
     id += "/distribution=" + to_text(spec.distribution);
+  }
   if (spec.key_range.kind != KeyRange{}.kind) id += "/key_range=" + to_text(spec.key_range);
   if (spec.layout != Generated{}.layout) id += "/layout=" + name_of(spec.layout);
   return id;

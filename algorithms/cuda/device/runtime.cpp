@@ -27,8 +27,9 @@ GpuInfo probe() {
                        ", but this build needs " + cuda_version(CUDART_VERSION) +
                        "; update the driver");
   }
-  if (status == cudaErrorInsufficientDriver)
+  if (status == cudaErrorInsufficientDriver) {
     return unavailable("no GPU: there is no NVIDIA driver");
+  }
   if (status == cudaErrorNoDevice || (status == cudaSuccess && devices == 0)) {
     return unavailable("no GPU: the NVIDIA driver finds no device");
   }

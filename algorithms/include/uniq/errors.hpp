@@ -28,6 +28,7 @@ class DeviceError : public std::runtime_error {
 /// Host memory, device memory or a workspace's limit ran out.
 class OutOfMemory : public std::bad_alloc {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it only holds the text.
   explicit OutOfMemory(const std::string& message) : message_(message) {}
   const char* what() const noexcept override { return message_.what(); }
 
