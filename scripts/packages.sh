@@ -64,11 +64,11 @@ install_packages() {
   fi
 }
 
-# Slim images tell dpkg to drop /usr/share/doc, where the METIS graph lies. The packages are then
-# unpacked under build/, and UNIQBENCH_DATA points the program there.
+# Slim images tell dpkg to drop /usr/share/doc, where the METIS graph lies. There, or without the
+# rights to install, the packages are unpacked under build/ for UNIQBENCH_DATA to point at.
 find_streams() {
   local graph=usr/share/doc/libmetis-dev/examples/graphs/mdual.graph data=$root/build/data archive
-  [[ -z ${UNIQBENCH_DATA:-} && ! -e /$graph ]] || return 0
+  [[ -z ${UNIQBENCH_DATA:-} && ! (-e /$graph && -e /usr/share/wordnet/data.noun) ]] || return 0
   if [[ ! -e $data/$graph && -z ${UNIQBENCH_NO_INSTALL:-} ]]; then
     say "Unpacking ${stream_packages[*]} into $data"
     mkdir -p "$data"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
+#include <tuple>
 
 #include "common/quantile.hpp"
 
@@ -35,8 +35,9 @@ void rank_entries(Contest& contest) {
   std::ranges::stable_sort(contest.entries, {}, &Entry::median_ns);
   for (Entry& entry : contest.entries) {
     const Entry& best = contest.entries.front();
-    entry.wins = entry.median_ns <= best.median_ns * (1 + tie_margin) ||
-                 entry.lower_quartile_ns <= best.upper_quartile_ns;
+    const bool overlaps = entry.lower_quartile_ns <= best.upper_quartile_ns;
+    entry.wins =
+        entry.median_ns <= best.median_ns * (1 + (overlaps ? noisy_tie_margin : tie_margin));
   }
 }
 
@@ -93,12 +94,19 @@ std::vector<Standing> standings_of(const std::vector<Contest>& contests) {
   for (const auto& [backend, count] : findings) {
     standings.push_back(standing_of(backend, count, contests));
   }
-  std::ranges::stable_sort(standings, {}, [](const Standing& standing) {
-    return std::pair(standing.findings > 0, standing.mean);
+  std::size_t most_finished = 0;
+  for (const Standing& standing : standings) {
+    if (standing.findings == 0) most_finished = std::max(most_finished, standing.finished);
+  }
+  const auto ranked = [&](const Standing& standing) {
+    return standing.findings == 0 && standing.finished == most_finished;
+  };
+  std::ranges::stable_sort(standings, {}, [&](const Standing& standing) {
+    return std::tuple(standing.findings > 0, !ranked(standing), standing.mean);
   });
 
   std::size_t leader = 0;  // Of the current tie.
-  for (std::size_t i = 0; i < standings.size() && standings[i].findings == 0; ++i) {
+  for (std::size_t i = 0; i < standings.size() && ranked(standings[i]); ++i) {
     if (standings[i].mean > standings[leader].mean * (1 + tie_margin)) leader = i;
     standings[i].place = leader + 1;
   }

@@ -14,13 +14,16 @@ namespace uniqbench {
 
 /// Times this close are a tie, however steady they are: a rebuild alone can move them as much.
 inline constexpr double tie_margin = 0.05;
+/// Times further apart are never a tie. Two disturbed rounds in five can stretch a quartile to
+/// almost anything.
+inline constexpr double noisy_tie_margin = 0.25;
 
 struct Entry {
   const Cell* cell;
   double median_ns;
   double lower_quartile_ns;
   double upper_quartile_ns;
-  /// The fastest, or tied with it: within the margin, or with quartiles that overlap.
+  /// The fastest, or tied with it: within the margin, or near with quartiles that overlap.
   bool wins = false;
 
   /// Half the interquartile range, as a share of the median.
@@ -41,8 +44,10 @@ std::vector<Contest> contests_of(const std::vector<Cell>& cells);
 /// A backend's slowdown against the fastest in each contest that it finished.
 struct Standing {
   std::string backend;
-  std::size_t place = 0;  ///< Shared by ties. 0 for a backend with a finding, which is not ranked.
-  double mean = 1;        ///< Geometric.
+  /// Shared by ties. 0 for a backend that is not ranked: it has a finding, or finished fewer
+  /// contests than another, so that their means cannot be compared.
+  std::size_t place = 0;
+  double mean = 1;  ///< Geometric.
   double worst = 1;
   std::array<std::optional<double>, names<uniq::Order>.size()> mean_by_order{};
   std::size_t wins = 0;

@@ -20,13 +20,11 @@ void declare(CLI::App& app, const Parameter& parameter) {
     app.add_flag(parameter.name, parameter.help)->disable_flag_override();
     return;
   }
-  const std::string help =
-      parameter.fallback.empty()
-          ? parameter.help
-          : fmt::format("{} (default: {})", parameter.help, parameter.fallback);
+  std::string help = parameter.help;
+  if (!parameter.fallback.empty()) help += fmt::format(" (default: {})", parameter.fallback);
+  if (parameter.use == Parameter::Use::required) help += " (required)";
   CLI::Option* option =
       app.add_option(parameter.name)->description(help)->type_name(parameter.value_name);
-  option->required(parameter.use == Parameter::Use::required);
   if (parameter.use == Parameter::Use::repeatable) option->take_all();
 }
 
@@ -75,7 +73,12 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
       if (values.empty() && !parameter.fallback.empty()) values = {parameter.fallback};
       if (parameter.name.starts_with("--")) flags.push_back(parameter.name);
     }
-    reject_leftovers(sub, flags);
+    reject_leftovers(sub, flags);  // First, since a mistyped flag is missing too.
+    for (const Parameter& parameter : command.parameters) {
+      if (parameter.use == Parameter::Use::required && !arguments.has(parameter.name)) {
+        throw InputError(parameter.name + " is required; see --help");
+      }
+    }
     return command.run(arguments);
   }
   fmt::print(stderr, "{}", app.help());

@@ -31,7 +31,13 @@ void keep_only_cell(Plan& plan, const std::string& id) {
 
 Plan read_plan(const Arguments& arguments, const Abilities& abilities) {
   Plan plan = load_plan(arguments.text("CONFIG"), abilities.names());
-  plan.backends = arguments.chosen_backends(plan.backends);
+  const auto chosen = arguments.chosen_backends(abilities.names());
+  const std::string in_config = joined(plan.backends);
+  std::erase_if(plan.backends,
+                [&](const auto& name) { return std::ranges::count(chosen, name) == 0; });
+  if (plan.backends.empty()) {
+    throw InputError("--backend selects none of the config's backends: " + in_config);
+  }
   if (arguments.has("--cell")) keep_only_cell(plan, arguments.text("--cell"));
   return plan;
 }
@@ -142,17 +148,20 @@ int run(const Arguments& arguments) {
   const Abilities abilities = ask_abilities();
   const Plan plan = read_plan(arguments, abilities);
   warn_of_pitfalls(plan);
+  if (const Step* largest = largest_step(plan, abilities)) {
+    require_memory(workload_id(largest->workload), memory_needed(*largest));
+  }
   if (arguments.has("--dry-run")) {
     print_forecast(plan, abilities);
     return exit_ok;
-  }
-  if (const Step* largest = largest_step(plan, abilities)) {
-    require_memory(workload_id(largest->workload), memory_needed(*largest));
   }
 
   const RunSetup setup = setup_of(arguments, plan, abilities);
   const fs::path out = arguments.has("--out") ? fs::path(arguments.text("--out"))
                                               : create_run_folder(default_parent, plan.name);
+  if (arguments.has("--resume") && !fs::exists(out / "run.json")) {
+    warn(out.string() + " holds no run to resume, so one starts there");
+  }
   RunFolder folder(out, setup, arguments.has("--resume"), plan.backends.size());
   const std::string command =
       fmt::format("{} run {}", shell_word(arguments.program), shell_word(arguments.text("CONFIG")));
@@ -183,7 +192,7 @@ Command run_command() {
       {{"CONFIG", "PATH", "A JSON config; see docs/configs.md", "", Parameter::Use::required},
        {"--out", "DIR", fmt::format("The run's folder (default: a new one in {})", default_parent)},
        {"--resume", "", "Go on with the run in --out, or show it again if it is finished"},
-       {"--dry-run", "", "Check the config, count its cells and estimate the time"},
+       {"--dry-run", "", "Check the config, count all its cells and estimate their time"},
        backend_patterns(),
        {"--cell", "ID", "Only this cell, as a failure names it"},
        {"--all", "", "Show every backend in the table, not only the winners"}},

@@ -55,13 +55,17 @@ int run_unique(const Arguments& arguments) {
     }
   }
 
+  if (const auto support = backend.available(); !support) {
+    throw EnvironmentError(fmt::format("{} is unavailable: {}", backend.name, support.reason));
+  }
+  make_folder(folder);
+
   const Inputs keys = file.read();
   const uniq::UntypedResult result =
       uniq::unique({keys.bytes.data(), keys.size, keys.dtype}, options, backend);
   fmt::print("{}, {} distinct\n", counted(keys.size, name_of(keys.dtype) + " key"),
              with_commas(result.group_count));
 
-  make_folder(folder);
   const auto index_dtype =
       options.index_type == uniq::IndexType::int32 ? uniq::DType::int32 : uniq::DType::int64;
   const std::array arrays{&result.values, &result.inverse, &result.counts, &result.first_index};

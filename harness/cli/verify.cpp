@@ -94,6 +94,8 @@ int verify(const Arguments& arguments) {
       print_finding(*finding, fmt::format("{} verify --backend {} --seed {}",
                                           shell_word(arguments.program), shell_word(name), seed));
       code = exit_finding;
+    } else if (examinee.passed() == 0) {
+      fmt::print("{}\n", paint(Style::faint, "skipped: it declined every case"));
     } else {
       fmt::print(
           "{} {}{}{}\n", paint(Style::good, "passed"), counted(examinee.passed(), "case"),

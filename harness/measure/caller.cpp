@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "measure/judge.hpp"
@@ -28,7 +29,10 @@ Caller::Caller(const uniq::Backend& backend, const Task& task, std::span<const s
   uniq::copy(inputs_.data(), task.request.residency, inputs.data(), Memory::host, inputs.size());
 }
 
-Caller::Buffers& Caller::begin_call() { return buffers_ ? *buffers_ : buffers_.emplace(); }
+Caller::Buffers& Caller::begin_call() {
+  end_call();
+  return buffers_ ? *buffers_ : buffers_.emplace();
+}
 
 void Caller::end_call() {
   if (task_.request.allocation == AllocationMode::included) buffers_.reset();
@@ -48,27 +52,47 @@ uniq::InputView Caller::view_of(const std::byte* input) const {
 }
 
 void Caller::call() {
-  struct Claimed {
-    Buffers& buffers;
-    Sizes bytes{};
-  } claimed{begin_call()};
-  Buffers& buffers = claimed.buffers;
+  call_and_hold();
+  end_call();
+}
+
+void Caller::call_and_hold() {
+  Buffers& buffers = begin_call();
+  auto& sizes = buffers.written.bytes;
+  sizes = {};
   // Two pointers are all that std::function stores without allocating.
-  const auto allocate = [this, &claimed](Output output, std::size_t bytes) {
+  const auto allocate = [this, &buffers](Output output, std::size_t bytes) {
     const auto which = static_cast<std::size_t>(output);
-    claimed.bytes.at(which) = bytes;
-    return reserve(claimed.buffers.outputs.at(which), backend_.memory(), bytes);
+    buffers.written.bytes.at(which) = bytes;
+    return reserve(buffers.outputs.at(which), backend_.memory(), bytes);
   };
-  backend_.run(view_of(input_for_backend(next_input_, buffers)), task_.request.options,
-               {.memory = backend_.memory(), .allocate = allocate}, buffers.workspace);
+  buffers.written.groups = static_cast<std::int64_t>(
+      backend_.run(view_of(input_for_backend(next_input_, buffers)), task_.request.options,
+                   {.memory = backend_.memory(), .allocate = allocate}, buffers.workspace));
 
   const Memory home = task_.request.residency;
-  for (std::size_t i = 0; backend_.memory() != home && i < claimed.bytes.size(); ++i) {
-    uniq::copy(reserve(buffers.moved_outputs.at(i), home, claimed.bytes.at(i)), home,
-               buffers.outputs.at(i).data(), backend_.memory(), claimed.bytes.at(i));
+  for (std::size_t i = 0; backend_.memory() != home && i < sizes.size(); ++i) {
+    uniq::copy(reserve(buffers.moved_outputs.at(i), home, sizes.at(i)), home,
+               buffers.outputs.at(i).data(), backend_.memory(), sizes.at(i));
   }
   scratch_bytes_ = buffers.workspace.peak_bytes();
   if (++next_input_ == task_.inputs) next_input_ = 0;
+}
+
+void Caller::answer_as_timed(std::span<std::byte> sheet) {
+  const Memory home = task_.request.residency;
+  next_input_ = 0;
+  for (std::size_t input = 0; input < task_.inputs; ++input) {
+    call_and_hold();
+    const AnswerHeader& header = buffers_->written;
+    const Arrays& arrays = backend_.memory() == home ? buffers_->outputs : buffers_->moved_outputs;
+    std::memcpy(&sheet[layout_.header_at(input)], &header, sizeof header);
+    for (const Output output : all_values<Output>()) {
+      const auto which = static_cast<std::size_t>(output);
+      uniq::copy(&sheet[layout_.output_at(input, output)], Memory::host, arrays.at(which).data(),
+                 home, std::min(header.bytes.at(which), task_.bytes_of(output, task_.size)));
+    }
+  }
   end_call();
 }
 

@@ -20,20 +20,27 @@ class Caller {
   /// One call on the next input in turn, with all that a user pays for: what is timed.
   void call();
 
+  /// The same, but its outputs and scratch memory stay allocated until the next call.
+  void call_and_hold();
+
   /// Calls on each input, with the outputs in the sheet. Throws CellFailure if an input changed.
   void answer(std::span<std::byte> sheet);
+
+  /// The same through the path that is timed, with its own buffers and transfers. The outputs are
+  /// copied to the sheet afterwards.
+  void answer_as_timed(std::span<std::byte> sheet);
 
   /// The workspace's peak in the latest `call`.
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
  private:
   using Arrays = std::array<uniq::Allocation, 4>;  ///< Indexed by uniq::Output.
-  using Sizes = std::array<std::size_t, 4>;
 
   /// What is kept between calls when allocation is `reused`.
   struct Buffers {
     uniq::Workspace workspace;
     Arrays outputs;
+    AnswerHeader written{};
     // For a backend on the other side from the keys.
     uniq::Allocation moved_input;
     Arrays moved_outputs;

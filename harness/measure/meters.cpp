@@ -33,6 +33,11 @@ std::int64_t own_bytes(const char* field) {
   return static_cast<std::int64_t>(proc_bytes("/proc/self/status", field));
 }
 
+/// The counters in /proc/self/status, and so the high-water mark, can lag by some hundred KiB.
+std::int64_t exact_private_bytes() {
+  return static_cast<std::int64_t>(proc_bytes("/proc/self/smaps_rollup", "Anonymous"));
+}
+
 }  // namespace
 
 double time_call_ns(const std::function<void()>& call, double seconds) {
@@ -57,10 +62,10 @@ double time_call_ns(const std::function<void()>& call, double seconds) {
 std::uint64_t peak_bytes_of(const std::function<void()>& call) {
   malloc_trim(0);                                 // Free pages would hide what the call takes.
   std::ofstream("/proc/self/clear_refs") << "5";  // Resets the high-water mark.
-  const std::int64_t private_before = own_bytes("RssAnon");
+  const std::int64_t before = exact_private_bytes();
   call();
   const std::int64_t not_private = own_bytes("RssFile") + own_bytes("RssShmem");
-  return std::max<std::int64_t>(0, own_bytes("VmHWM") - not_private - private_before);
+  return std::max({before, exact_private_bytes(), own_bytes("VmHWM") - not_private}) - before;
 }
 
 }  // namespace uniqbench

@@ -10,7 +10,8 @@ namespace uniqbench {
 /// of one.
 double time_call_ns(const std::function<void()>& call, double seconds);
 
-/// How far one call raises the resident set, less the code that it pages in.
+/// How far one call raises the resident set, less the code that it pages in. It is exact for
+/// memory that the call leaves allocated.
 std::uint64_t peak_bytes_of(const std::function<void()>& call);
 
 }  // namespace uniqbench

@@ -66,6 +66,7 @@ Measurements run_rounds(const Plan& plan, const Abilities& abilities, Judge& jud
     take_turn(outcome, plan, 0, [&](Worker& worker) {
       worker.load(plan.backends[which], judge);
       outcome.memory = worker.measure_memory();
+      worker.check_as_timed(judge);
     });
   }
   return result;

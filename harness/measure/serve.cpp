@@ -78,15 +78,16 @@ class Server {
     if (!loaded_) throw std::logic_error("nothing is loaded");
 
     Loaded& loaded = *loaded_;
-    const auto call = [&] { loaded.caller.call(); };
     Json reply;
     loaded.arena.execute([&] {
       if (op == "answer") {
         loaded.caller.answer(loaded.sheet.bytes());
+      } else if (op == "answer_as_timed") {
+        loaded.caller.answer_as_timed(loaded.sheet.bytes());
       } else if (op == "time") {
-        reply["ns"] = time_call_ns(call, message.at("seconds"));
+        reply["ns"] = time_call_ns([&] { loaded.caller.call(); }, message.at("seconds"));
       } else if (op == "memory") {
-        reply["peak_bytes"] = peak_bytes_of(call);
+        reply["peak_bytes"] = peak_bytes_of([&] { loaded.caller.call_and_hold(); });
         reply["scratch_bytes"] = loaded.caller.scratch_bytes();
       } else {
         throw std::logic_error("unknown op " + op);

@@ -91,9 +91,15 @@ void Worker::load_floor(const Judge& judge) {
                          judge.shared_files()));
 }
 
-void Worker::check(Judge& judge, const std::string& when) {
+void Worker::check(Judge& judge, const std::string& when) { judge_op("answer", judge, when); }
+
+void Worker::check_as_timed(Judge& judge) {
+  judge_op("answer_as_timed", judge, ", in the buffers of a timed call");
+}
+
+void Worker::judge_op(const char* op, Judge& judge, const std::string& when) {
   judge.poison();
-  expect_ok(process_.ask({{"op", "answer"}}));
+  expect_ok(process_.ask({{"op", op}}));
   if (const auto fault = judge.find_fault()) throw CellFailure(Status::wrong, *fault + when);
 }
 

@@ -36,10 +36,14 @@ class Worker {
 
   /// Has every input answered and judged. `when` ends the reason of a wrong answer.
   void check(Judge& judge, const std::string& when = "");
+  /// The same, for the buffers and transfers of the timed calls.
+  void check_as_timed(Judge& judge);
   double time_call_ns(double seconds);
   MemoryUse measure_memory();
 
  private:
+  void judge_op(const char* op, Judge& judge, const std::string& when);
+
   WorkerProcess process_;
 };
 

@@ -77,11 +77,14 @@ class Table {
       for (const Contest* contest : contests) add_contest(*contest);
     }
     if (by_request.groups.empty()) return;
-    text_ += "\n" + paint_(Style::faint,
-                           wrap(fmt::format("= marks a tie. floor: ns/key only to read the input "
-                                            "and write the outputs. vs map: speed against {}. "
-                                            "memory: the host's peak above the input.",
-                                            baseline)));
+    text_ +=
+        "\n" +
+        paint_(Style::faint,
+               wrap(fmt::format(
+                   "= marks a tie. floor: ns/key only to read the input "
+                   "and write the outputs, on all the threads allowed. vs map: speed against {}. "
+                   "memory: the host's peak above the input.",
+                   baseline)));
   }
 
   void add_contest(const Contest& contest) {
@@ -146,14 +149,16 @@ class Table {
   /// backends that it kept from running.
   void add_skipped() {
     std::set<std::string> ran;
+    std::set<std::string> loaded;
     for (const Cell& cell : cells_) {
       if (!is_skip(cell.outcome.status)) ran.insert(cell.backend);
+      if (cell.workload.inputs > 0) loaded.insert(cell.workload.id);
     }
     Grouped<std::string> by_reason;
     std::set<std::pair<std::string, std::string>> named;
     for (const Cell& cell : cells_) {
       if (!is_skip(cell.outcome.status)) continue;
-      const bool never_loaded = cell.workload.inputs == 0;
+      const bool never_loaded = !loaded.contains(cell.workload.id);
       const bool workload_at_fault = never_loaded && (cell.outcome.status == Status::unsupported ||
                                                       ran.contains(cell.backend));
       const std::string& name = workload_at_fault ? cell.workload.id : cell.backend;

@@ -112,6 +112,20 @@ std::size_t wrong_once_warm(const Call& call) {
   return ++calls > 2 ? count_off_by_one(call) : Answer(call).groups;
 }
 
+/// Right only in buffers that the judge has filled.
+std::size_t wrong_unless_poisoned(const Call& call) {
+  bool poisoned = true;
+  uniq::OutputViews outputs = call.outputs;
+  outputs.allocate = [&](Output output, std::size_t bytes) {
+    auto* data = static_cast<std::uint8_t*>(call.outputs.allocate(output, bytes));
+    poisoned &= std::count(data, data + bytes, 0x5a) + std::count(data, data + bytes, 0xa5) ==
+                static_cast<std::ptrdiff_t>(bytes);
+    return data;
+  };
+  const Answer answer({call.input, call.options, outputs, call.workspace, call.stream});
+  return answer.groups + (poisoned ? 0 : 1);
+}
+
 /// Fails only on a rare element, for the shrinker to find.
 std::size_t wrong_on_one_key(const Call& call) {
   const uniqbench::Elements keys{call.input.dtype,
@@ -173,6 +187,7 @@ int main(int argc, char** argv) {
                          {"changed_input", "", cpu, changed_input},
                          {"stale_workspace", "", cpu, stale_workspace},
                          {"wrong_once_warm", "", cpu, wrong_once_warm},
+                         {"wrong_unless_poisoned", "", cpu, wrong_unless_poisoned},
                          {"wrong_on_one_key", "", cpu, wrong_on_one_key},
                          {"crash", "", cpu, crash},
                          {"throws", "", cpu, throws},

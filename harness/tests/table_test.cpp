@@ -36,7 +36,8 @@ std::vector<std::string> winners(const std::vector<Cell>& cells) {
 
 TEST(Standings, CloseOrOverlappingTimesAreATie) {
   EXPECT_THAT(winners({timed("far", "a", {106}), timed("close", "a", {104}),
-                       timed("best", "a", {100}), timed("noisy", "a", {80, 90, 150, 160, 170})}),
+                       timed("best", "a", {100}), timed("noisy", "a", {80, 90, 120, 160, 170}),
+                       timed("slow", "a", {80, 90, 600, 610, 620})}),
               testing::ElementsAre("best", "close", "noisy"));
 }
 
@@ -52,6 +53,15 @@ TEST(Standings, RankByGeometricMeanAndLeaveAFailedBackendUnranked) {
   EXPECT_EQ(standings[1].worst, 8);
   EXPECT_EQ(standings[2].backend, "failed");
   EXPECT_EQ(standings[2].place, 0);
+}
+
+TEST(Standings, ABackendThatDeclinedAWorkloadIsUnranked) {
+  const std::vector cells{timed("picky", "a", {100}), timed("whole", "a", {200}),
+                          cell_of("picky", "b", {Status::unsupported}), timed("whole", "b", {100})};
+  const auto standings = standings_of(contests_of(cells));
+  EXPECT_EQ(standings.at(0).backend, "whole");
+  EXPECT_EQ(standings.at(0).place, 1);
+  EXPECT_EQ(standings.at(1).place, 0);
 }
 
 TEST(Table, ShowsTheWinnerPerKeyAndAgainstTheMap) {

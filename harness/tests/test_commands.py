@@ -117,6 +117,7 @@ def test_generate_writes_what_numpy_reads(uniqbench):
     [
         ("rn", "did you mean 'run'?"),
         ("list --jsno", "did you mean '--json'?"),
+        ("generate --dtyp int8", "did you mean '--dtype'?"),
         ("run", "CONFIG is required"),
         ("run x.json --resume", "--resume needs --out"),
         ("verify --backend nothing", "matches no backend"),

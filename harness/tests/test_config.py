@@ -112,7 +112,8 @@ def test_a_sweep_is_the_product_of_its_axes(uniqbench):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_are_valid(uniqbench, path):
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
-    assert "can run here" in uniqbench("run", path, "--dry-run").stdout
+    # Unlike a dry run, this reads the whole config whatever memory the machine has.
+    assert "the config has no cell" in uniqbench.refusal("run", path, "--cell", "none")
 
 
 def test_the_schema_has_the_keys_and_names_that_the_program_has(uniqbench):

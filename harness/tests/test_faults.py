@@ -67,6 +67,11 @@ def test_the_answer_is_checked_again_after_the_timed_calls(planted):
     assert cell["samples_ns"] == []
 
 
+def test_the_buffers_of_the_timed_calls_are_checked_too(planted):
+    _, (cell,) = planted.sweep(backends="wrong_unless_poisoned", code=1)
+    assert cell["reason"].endswith("in the buffers of a timed call")
+
+
 def test_a_backend_over_the_memory_limit_is_out_of_memory(planted):
     _, cells = planted.sweep(backends=["flat_hash", "hog"], memory_limit="400MiB", code=1)
     assert [cell["status"] for cell in cells] == ["ok", "out_of_memory"]
@@ -77,6 +82,7 @@ def test_declining_is_no_finding(planted):
     done, cells = planted.sweep({"order": ["first", "sorted"]}, backends=["flat_hash", "picky"])
     assert [cell["status"] for cell in cells] == ["ok", "unsupported"] * 2
     assert done.stdout.count("it takes only int32") == 1
+    assert "skipped" in planted("verify", "--backend", "picky", "--case", "nans").stdout
 
 
 def test_what_a_backend_prints_stays_out_of_the_results(planted):

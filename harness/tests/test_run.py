@@ -94,6 +94,24 @@ def test_peak_memory_counts_outputs_and_scratch_but_not_the_input(uniqbench):
     assert per_key == pytest.approx([8, 0, 24, 8], abs=1)
 
 
+def test_peak_memory_covers_the_outputs_of_a_small_call(uniqbench):
+    sweep = {"dtype": "int64", "size": 1e5, "distinct": 9}
+    _, (cell,) = uniqbench.sweep(sweep, backends="flat_hash")
+    assert cell["peak_bytes"] >= 800_000 - 8192
+
+
+def test_a_run_that_cannot_fit_in_memory_is_refused_beforehand(uniqbench):
+    config = uniqbench.config({"dtype": "int64", "size": 1e12, "distinct": 9})
+    for flags in (["--dry-run"], []):
+        assert "needs about 43.7 TiB" in uniqbench("run", config, *flags, code=3).stderr
+
+
+def test_backend_flags_narrow_the_config(uniqbench):
+    config = uniqbench.config(backends="std_*")
+    assert "2 backends" in uniqbench("run", config, "--dry-run", "--backend", "*_s*").stdout
+    assert "none of the config's" in uniqbench.refusal("run", config, "--backend", "flat_hash")
+
+
 def test_pitfalls_are_warned_of(uniqbench):
     done, _ = uniqbench.sweep({"threads": 1000}, backends="flat_hash")
     assert "1000 threads will share" in done.stderr
