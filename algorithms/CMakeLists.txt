@@ -8,13 +8,22 @@ target_include_directories(uniq_api INTERFACE include)
 
 # Globbed, so that a new backend is its file and its line in core/backends.def.
 file(GLOB host_sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp)
-file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/common/*.cu)
+file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu cuda/common/*.cu)
 set(UNIQ_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
+
+# Thrust for g++, with TBB as its device. Empty without the toolkit's headers.
+add_library(uniq_host_thrust INTERFACE)
+if(UNIQ_THRUST_DIR)
+  target_include_directories(uniq_host_thrust SYSTEM INTERFACE ${UNIQ_THRUST_DIR})
+  target_compile_definitions(uniq_host_thrust INTERFACE UNIQ_HAVE_THRUST THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB)
+  target_link_libraries(uniq_host_thrust INTERFACE TBB::tbb)
+endif()
 
 # Everything but the device side, which the tests replace with an emulator.
 add_library(uniq_host OBJECT ${host_sources})
 target_include_directories(uniq_host PUBLIC .)
 target_link_libraries(uniq_host PUBLIC uniq_api TBB::tbb hwy::hwy_contrib hwy::hwy)
+target_link_libraries(uniq_host PRIVATE uniq_host_thrust)
 
 add_library(uniq STATIC)
 add_library(uniq::uniq ALIAS uniq)
@@ -22,9 +31,14 @@ target_link_libraries(uniq PUBLIC uniq_api PRIVATE uniq_host)
 target_compile_features(uniq_api INTERFACE cxx_std_20)
 
 if(UNIQ_HAVE_CUDA)
-  target_sources(uniq PRIVATE ${cuda_sources} cuda/device/runtime.cpp)
+  target_sources(uniq PRIVATE ${cuda_sources})
   target_include_directories(uniq PRIVATE cuda/device)
+  target_compile_definitions(uniq PRIVATE UNIQ_HAVE_THRUST)
   target_compile_options(uniq PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  # With warnings as errors, a kernel of ours that spills registers fails the build. Some of CUB's
+  # own do, so the two files that hold them are exempt.
+  list(FILTER cuda_sources EXCLUDE REGEX "(primitives\\.cu|thrust_sort\\.cu|\\.cpp)$")
+  set_source_files_properties(${cuda_sources} PROPERTIES COMPILE_OPTIONS -Xptxas=-warn-spills)
   # Static, so that the program starts on a machine without a driver.
   target_link_libraries(uniq PRIVATE CUDA::cudart_static)
 else()

@@ -15,4 +15,6 @@ if(EXISTS ${SOURCE_DIR}/.git)
   endif()
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/GpuSources.cmake)
+
 configure_file(${SOURCE_DIR}/harness/store/build_info.cpp.in ${OUTPUT} @ONLY)

@@ -1,10 +1,5 @@
-# Sets UNIQ_HAVE_CUDA, and enables the language if so.
+# Sets UNIQ_HAVE_CUDA, and enables the language if so. Sets UNIQ_THRUST_DIR if there is a toolkit.
 set(UNIQ_HAVE_CUDA OFF)
-
-if(NOT UNIQ_CUDA)
-  message(STATUS "CUDA backends: left out, as UNIQ_CUDA is OFF. Building for the CPU only.")
-  return()
-endif()
 
 # Searched at every configure until found, so that a toolkit installed later is picked up.
 if(CMAKE_CUDA_COMPILER)
@@ -26,6 +21,20 @@ if(UNIQ_NVCC)
     set(problem "${UNIQ_NVCC} is older than CUDA 12")
   endif()
 endif()
+
+# The toolkit's own Thrust, which also runs on a CPU. Debian's copy is too old.
+if(NOT problem)
+  file(REAL_PATH ${UNIQ_NVCC} nvcc_file)
+  get_filename_component(toolkit ${nvcc_file}/../.. ABSOLUTE)
+  find_path(UNIQ_THRUST_DIR thrust/version.h NO_DEFAULT_PATH PATH_SUFFIXES include/cccl include
+            PATHS ${toolkit} ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
+endif()
+
+if(NOT UNIQ_CUDA)
+  message(STATUS "CUDA backends: left out, as UNIQ_CUDA is OFF. Building for the CPU only.")
+  return()
+endif()
+
 if(problem AND UNIQ_CUDA STREQUAL "AUTO")
   message(STATUS "CUDA backends: left out, as ${problem}. Building for the CPU only.")
   return()

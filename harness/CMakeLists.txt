@@ -17,9 +17,9 @@ function(add_part folder)
 endfunction()
 
 add_part(common uniq_api fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
-add_part(workload uniqbench_common)
+add_part(workload uniqbench_common TBB::tbb)
 add_part(config uniqbench_workload)
-add_part(oracle uniqbench_common)
+add_part(oracle uniqbench_common TBB::tbb)
 add_part(measure uniqbench_config uniqbench_oracle benchmark::benchmark TBB::tbb)
 add_part(verify uniqbench_measure)
 add_part(store uniqbench_common)
@@ -32,8 +32,14 @@ target_include_directories(uniqbench_workload SYSTEM PRIVATE ${RANDOM123_INCLUDE
 # A fused multiply-add rounds differently, and a seed must give the same keys on every machine.
 target_compile_options(uniqbench_workload PRIVATE -ffp-contract=off)
 
+# The program also decides what stands behind gpu/gpu.hpp.
+add_library(uniqbench_gpu OBJECT gpu/$<IF:$<BOOL:${UNIQ_HAVE_CUDA}>,cuda,absent>.cpp)
+target_link_libraries(uniqbench_gpu PUBLIC uniqbench_oracle uniq $<$<BOOL:${UNIQ_HAVE_CUDA}>:CUDA::cudart_static>)
+
 add_executable(uniqbench cli/main.cpp)
-target_link_libraries(uniqbench PRIVATE uniqbench_cli uniq)
+target_link_libraries(uniqbench PRIVATE uniqbench_cli uniqbench_gpu)
+# The program finds the Python worker beside itself.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/peers ${PROJECT_BINARY_DIR}/peers SYMBOLIC)
 set_target_properties(uniqbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # What run.json says of the build.

@@ -10,6 +10,7 @@ build_packages=(
 stream_packages=(wordnet-base libmetis-doc)
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
+  python3-torch
 )
 lint_packages=(git ccache clang-format-19 clang-tidy-19 shellcheck python3-venv)
 

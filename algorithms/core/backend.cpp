@@ -6,7 +6,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/device_runtime.hpp"
 #include "core/outputs.hpp"
+#include "core/pool.hpp"
+#include "core/registry.hpp"
 #include "uniq/errors.hpp"
 
 namespace uniq {
@@ -35,9 +38,28 @@ void check_input(const InputView& input) {
   }
 }
 
+void check_call(const Backend& backend, const Call& call) {
+  const std::string_view name = backend.name;
+  const InputView& input = call.input;
+  if (const Support support = backend.available(); !support) {
+    throw Unavailable(std::string(name) + " is unavailable: " + support.reason);
+  }
+  if (const Support support = backend.supports({input.dtype, input.size, call.options}); !support) {
+    throw Unsupported(std::string(name) + " declines: " + support.reason);
+  }
+  if (input.memory != backend.memory() || call.outputs.memory != backend.memory()) {
+    throw std::invalid_argument(std::string(name) + " needs its input and outputs in " +
+                                (backend.memory() == Memory::host ? "host" : "device") + " memory");
+  }
+  check_input(input);
+  core::check_output_buffers(call);
+  core::Pool::of(call.workspace).route = {};
+}
+
 }  // namespace
 
 Support Backend::available() const {
+  if (kernel == nullptr) return {core::left_out};
   return device == Device::cpu ? Support{} : Support{gpu_info().reason};
 }
 
@@ -51,26 +73,25 @@ Support Backend::supports(const Request& request) const {
 
 std::size_t Backend::run(const InputView& input, const Options& options, const OutputViews& outputs,
                          Workspace& workspace, Stream stream) const {
-  if (const Support support = available(); !support) {
-    throw Unavailable(std::string(name) + " is unavailable: " + support.reason);
-  }
-  if (const Support support = supports({input.dtype, input.size, options}); !support) {
-    throw Unsupported(std::string(name) + " declines: " + support.reason);
-  }
-  if (input.memory != memory() || outputs.memory != memory()) {
-    throw std::invalid_argument(std::string(name) + " needs its input and outputs in " +
-                                (memory() == Memory::host ? "host" : "device") + " memory");
-  }
-  check_input(input);
   const Call call{input, options, outputs, workspace, stream};
-  core::check_output_buffers(call);
-
+  check_call(*this, call);
   const std::size_t groups = input.size == 0 ? 0 : kernel(call);
   if (outputs.group_count != nullptr) {
     const auto count = static_cast<std::int64_t>(groups);
     copy(outputs.group_count, outputs.memory, &count, Memory::host, sizeof count, stream);
   }
   return groups;
+}
+
+void unique_async(const InputView& input, const Options& options, const OutputViews& outputs,
+                  Workspace& workspace, Stream stream) {
+  Backend sorter = builtin::cub_sort_rle;  // It has the same needs and limits.
+  sorter.name = "unique_async";
+  const Call call{input, options, outputs, workspace, stream};
+  check_call(sorter, call);
+  if (outputs.group_count == nullptr)
+    throw std::invalid_argument("unique_async needs a group_count");
+  core::device_queue_unique(call);
 }
 
 }  // namespace uniq

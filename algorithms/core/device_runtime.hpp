@@ -1,15 +1,19 @@
-// The thin layer over the CUDA runtime. One of three files defines it, with uniq::gpu_info():
-// cuda/device/runtime.cpp, cuda/absent/runtime.cpp without the toolkit, or the tests' emulator.
+// What host code needs of the CUDA side. cuda/runtime.cpp defines most of it, with
+// uniq::gpu_info(). In a build without the toolkit, cuda/absent/runtime.cpp does.
 #pragma once
 
 #include <cstddef>
 
-#include "uniq/memory.hpp"
+#include "uniq/backend.hpp"
+#include "uniq/errors.hpp"
 
 namespace uniq::core {
 
+inline constexpr const char* left_out = "this build has no CUDA; install the toolkit and rebuild";
+
 /// Null if the device is full.
 void* device_allocate(std::size_t bytes);
+/// Waits for the device first, so queued work may still be using the block.
 void device_free(void* data);
 
 /// At least one side is on the device. Complete on return.
@@ -21,5 +25,28 @@ void device_check_clean();
 
 /// Waits for the stream's work, and throws if any of it failed.
 void device_synchronize(Stream stream);
+
+/// Returns `queue_work()`, the number of groups, once the stream has run that work.
+template <class QueueWork>
+std::size_t run_to_end(const Call& call, QueueWork queue_work) {
+  device_check_clean();
+  try {
+    const std::size_t groups = queue_work();
+    device_synchronize(call.stream);
+    return groups;
+  } catch (const DeviceError&) {
+    throw;
+  } catch (...) {
+    // Queued kernels must not outlive the call: the workspace may serve another stream next.
+    device_synchronize(call.stream);
+    throw;
+  }
+}
+
+/// Whether the stream's work goes into a CUDA graph.
+bool device_is_capturing(Stream stream);
+
+/// The body of uniq::unique_async. The input may be empty.
+void device_queue_unique(const Call& call);
 
 }  // namespace uniq::core

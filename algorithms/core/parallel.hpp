@@ -12,4 +12,7 @@ namespace uniq::core {
 void parallel_for(const Call& call, std::size_t size,
                   const std::function<void(std::size_t, std::size_t)>& body);
 
+/// For code that uses TBB itself: runs `body` in an arena of the threads that the call allows.
+void with_threads(const Call& call, const std::function<void()>& body);
+
 }  // namespace uniq::core

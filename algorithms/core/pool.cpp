@@ -15,6 +15,7 @@ Workspace::~Workspace() = default;
 
 std::size_t Workspace::bytes() const { return pool_ ? pool_->held() : 0; }
 std::size_t Workspace::peak_bytes() const { return pool_ ? pool_->peak() : 0; }
+std::string_view Workspace::route() const { return pool_ ? pool_->route : ""; }
 
 namespace core {
 
@@ -37,6 +38,11 @@ void* Pool::borrow(Memory memory, std::size_t bytes) {
     return best->allocation.data();
   }
 
+  if (!may_allocate_) {
+    throw std::invalid_argument(
+        "the workspace cannot grow while its stream is captured; make the same call once before");
+  }
+
   // The new block replaces idle ones that are nearly its size, or inputs that grow a little at a
   // time would leave one behind for every length.
   drop_idle_blocks(bytes / 2, bytes);
@@ -52,8 +58,19 @@ void* Pool::borrow(Memory memory, std::size_t bytes) {
 
 void Pool::give_back(const void* data) noexcept {
   for (Block& block : blocks_) {
-    if (block.allocation.data() == data) block.lent = false;
+    if (block.allocation.data() == data) block.lent = holding_;
   }
+}
+
+Pool::Hold::Hold(Pool& pool, bool may_allocate) : pool_(pool) {
+  pool_.holding_ = true;
+  pool_.may_allocate_ = may_allocate;
+}
+
+Pool::Hold::~Hold() {
+  pool_.holding_ = false;
+  pool_.may_allocate_ = true;
+  for (Block& block : pool_.blocks_) block.lent = false;
 }
 
 void Pool::charge(std::size_t bytes) {

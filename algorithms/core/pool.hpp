@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -30,7 +31,22 @@ class Pool {
   std::size_t held() const { return held_; }
   std::size_t peak() const { return peak_; }
 
+  /// While it lives, no block is lent twice, so that an equal call later finds every block it
+  /// needs.
+  class Hold {
+   public:
+    /// Without `may_allocate`, a missing block throws std::invalid_argument.
+    Hold(Pool& pool, bool may_allocate);
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold();
+
+   private:
+    Pool& pool_;
+  };
+
   Tuning tuning;
+  std::string_view route;
 
  private:
   struct Block {
@@ -45,6 +61,8 @@ class Pool {
   std::size_t limit_;
   std::size_t held_ = 0;
   std::size_t peak_ = 0;
+  bool holding_ = false;
+  bool may_allocate_ = true;
 };
 
 /// An uninitialised array, borrowed from a pool. Its data is null if it is empty.

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "cuda/thresholds.hpp"
+
 namespace uniq::core {
 
 struct Tuning {
@@ -23,12 +25,7 @@ struct Tuning {
   /// The most keys in one vectorised sort of 32-bit words. Their indices leave 18 bits for the key.
   std::size_t sort_leaf = std::size_t{1} << 14;
 
-  /// gpu_hash's first table. An estimate, not timed on a card: 16 MiB should stay in L2.
-  std::size_t gpu_first_table_slots = std::size_t{1} << 20;
-  /// Its table per block. This is the most that the kernel reserves shared memory for.
-  std::size_t gpu_block_table_slots = 1024;
-  /// An estimate, not timed on a card: enough blocks to fill 132 multiprocessors eight times.
-  std::size_t gpu_max_blocks = 1056;
+  gpu::Thresholds gpu{};
 };
 
 }  // namespace uniq::core

@@ -1,23 +1,31 @@
 // PyTorch's pipeline on CUB: radix sort, run-length encode, scan and scatter. It sorts our unsigned
-// keys and never floats, whose zeros and NaNs CUB orders and compares in its own ways. Positions
-// travel as a 32-bit payload, and only if an output needs them.
+// keys and never floats, whose zeros and NaNs CUB orders and compares in its own ways. A probe
+// first finds the bits in which the keys differ, and only those are sorted. Positions travel as a
+// 32-bit payload, and only if an output needs them.
 //
-// One pass over the keys for each of their bytes, whatever they hold, and up to 28 bytes of scratch
-// per element. It should win when most keys are distinct, and lose to gpu_hash when few are.
+// One pass over the keys for each byte of their range, and up to 32 bytes of scratch per element.
+// It should win when most keys are distinct, and lose to gpu_hash when few are.
 #include "core/registry.hpp"
 #include "cuda/common/emit.hpp"
-#include "cuda/common/job.hpp"
 #include "cuda/common/primitives.hpp"
+#include "cuda/common/routes.hpp"
 
 namespace uniq::gpu {
 namespace {
 
 template <class Key>
-void load(const Queue& queue, Input<Key> input, Key* keys, Pos* positions) {
+void load_offsets(const Queue& queue, Input<Key> input, KeyRange<Key> range, Key* offsets,
+                  Pos* positions) {
   for_each(queue, input.size, [=] UNIQ_DEVICE(std::size_t i) {
-    keys[i] = input.key(i);
+    offsets[i] = range.offset(input.key(i));
     if (positions != nullptr) positions[i] = static_cast<Pos>(i);
   });
+}
+
+template <class Key>
+void offsets_to_keys(const Queue& queue, KeyRange<Key> range, Key* runs, Pos count) {
+  if (range.low == 0 && range.shift == 0) return;
+  for_each(queue, count, [=] UNIQ_DEVICE(std::size_t run) { runs[run] = range.key_at(runs[run]); });
 }
 
 /// The sort is stable, so a run starts with its least position.
@@ -48,28 +56,40 @@ void scatter_inverse(const Job<Key>& job, const Key* keys, const Pos* positions,
 template <class Key>
 struct CubSortRle {
   static std::size_t run(const Job<Key>& job) {
-    const Queue& queue = job.queue;
-    const Pos size = job.input.size;
-    const bool needs_first = job.options.first_index || job.options.order == Order::first;
-
-    auto keys = queue.array<Key>(size);
-    auto positions = queue.array<Pos>(needs_first || job.options.inverse ? size : 0);
-    load(queue, job.input, keys.data(), positions.data());
-    radix_sort(queue, keys, positions);
-
-    const auto run_keys = queue.array<Key>(core::most_distinct<Key>(size));
-    const auto lengths = queue.array<Pos>(run_keys.size());
-    const Pos runs = encode_runs(queue, keys, run_keys.data(), lengths.data());
-    core::Scratch<Pos> first;
-    if (needs_first) first = first_positions(queue, lengths.data(), runs, positions.data());
-
-    return emit<Key>(
-        job, {runs, /*sorted=*/true, run_keys.data(), lengths.data(), first.data()},
-        [&](Ranks ranks) { scatter_inverse(job, keys.data(), positions.data(), ranks); });
+    // One byte takes one pass, with or without a probe.
+    const bool probed = sizeof(Key) > 1 && job.input.size > job.queue.thresholds().unprobed_size;
+    return sort_route(job, probed ? probe(job).range : KeyRange<Key>{});
   }
 };
 
 }  // namespace
+
+template <class Key>
+std::size_t sort_route(const Job<Key>& job, KeyRange<Key> range) {
+  const Queue& queue = job.queue;
+  const Pos size = job.input.size;
+  const bool needs_first = job.options.first_index || job.options.order == Order::first;
+
+  auto offsets = queue.array<Key>(size);
+  auto positions = queue.array<Pos>(needs_first || job.options.inverse ? size : 0);
+  load_offsets(queue, job.input, range, offsets.data(), positions.data());
+  radix_sort(queue, offsets, positions, range.bits());
+
+  const auto keys = queue.array<Key>(core::most_distinct<Key>(size));
+  const auto lengths = queue.array<Pos>(keys.size());
+  const Pos runs = encode_runs(queue, offsets, keys.data(), lengths.data());
+  offsets_to_keys(queue, range, keys.data(), runs);
+  core::Scratch<Pos> first;
+  if (needs_first) first = first_positions(queue, lengths.data(), runs, positions.data());
+
+  return emit<Key>(
+      job, {runs, /*sorted=*/true, range, keys.data(), lengths.data(), first.data()},
+      [&](Ranks ranks) { scatter_inverse(job, offsets.data(), positions.data(), ranks); });
+}
+
+#define UNIQ_SORT_ROUTE(Key) template std::size_t sort_route(const Job<Key>&, KeyRange<Key>);
+UNIQ_FOR_EACH_KEY(UNIQ_SORT_ROUTE)
+
 }  // namespace uniq::gpu
 
 const uniq::Backend uniq::builtin::cub_sort_rle{
@@ -77,5 +97,5 @@ const uniq::Backend uniq::builtin::cub_sort_rle{
     .description = "PyTorch's pipeline: CUB radix sort, run-length encode, scan and scatter",
     .device = Device::cuda,
     .kernel = gpu::cuda_kernel<gpu::CubSortRle>,
-    .limits = gpu::limits,
+    .limits = core::pos32_limits,
 };

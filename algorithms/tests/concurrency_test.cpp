@@ -14,7 +14,7 @@ TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
   const emulator::Settings before = emulator::settings();
   emulator::settings().real_threads = true;
   Workspace workspace = tiny_workspace();
-  core::Pool::of(workspace).tuning.gpu_max_blocks = 2;
+  core::Pool::of(workspace).tuning.gpu.max_blocks = 2;
   // Hot keys, NaNs, both zeros and keys of their own.
   const Bits keys = series(600, [](std::size_t i) {
     return std::array<std::uint64_t, 5>{i % 3, 0x7fc00000, 0x80000000, i % 40, i}.at(i % 5);
@@ -22,6 +22,7 @@ TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
   for (const Options& options : {all_outputs(Order::first, NanRule::distinct), Options{}}) {
     EXPECT_EQ(run(backend(), DType::float32, keys, options, workspace).mismatch, "");
   }
+  EXPECT_EQ(run(backend(), DType::int8, keys, all_outputs(), workspace).mismatch, "");
   emulator::settings() = before;
 }
 

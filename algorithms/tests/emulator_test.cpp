@@ -21,6 +21,7 @@ int seeds_that_miss(unsigned expected, Kernel kernel) {
     emulator::settings().seed = seed;
     unsigned result = 0;
     launch<unsigned>({}, 1, [&](unsigned& shared) { kernel(&shared, &result); });
+    cudaDeviceSynchronize();
     missed += result != expected ? 1 : 0;
   }
   return missed;
@@ -70,8 +71,12 @@ TEST(Emulator, ReportsAVoteThatSomeLanesSkip) {
   const auto divergent = [](unsigned& /*shared*/) {
     if (thread_index() != 5) ballot(true);
   };
-  EXPECT_THAT([&] { launch<unsigned>({}, 1, divergent); },
-              testing::ThrowsMessage<DeviceError>(HasSubstr("never reach")));
+  EXPECT_THAT(
+      [&] {
+        launch<unsigned>({}, 1, divergent);
+        cudaDeviceSynchronize();
+      },
+      testing::ThrowsMessage<DeviceError>(HasSubstr("never reach")));
 }
 
 TEST(Emulator, RefusesACopyFromTheWrongSideOrPastTheEnd) {
@@ -90,10 +95,14 @@ TEST(Emulator, CubStandInRefusesSmallStorageAndOverlap) {
   };
   std::size_t bytes = 0;
   scan(nullptr, bytes, 0, 100);
-  EXPECT_EQ(scan(storage.data(), bytes, 0, 100), nullptr);
-  EXPECT_THAT(scan(storage.data(), bytes, 0, 200), HasSubstr("too small"));
-  EXPECT_THAT(scan(storage.data(), bytes, 1, 100), HasSubstr("overlap"));
-  EXPECT_THAT(scan(storage.data(), bytes, 1000, 100), HasSubstr("not within device memory"));
+  const auto expect_refused = [&](int shift, int size, const char* cause) {
+    EXPECT_THAT([&] { scan(storage.data(), bytes, shift, size); },
+                testing::ThrowsMessage<DeviceError>(HasSubstr(cause)));
+  };
+  EXPECT_EQ(scan(storage.data(), bytes, 0, 100), cudaSuccess);
+  expect_refused(0, 200, "too small");
+  expect_refused(1, 40, "overlap");
+  expect_refused(1000, 40, "not within device memory");
 }
 
 }  // namespace

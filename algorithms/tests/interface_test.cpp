@@ -104,12 +104,14 @@ TEST_P(Interface, TheAllocatorIsAskedOnceForEachWantedOutputWithItsExactSize) {
                        {Output::values, 4}, {Output::inverse, 20}, {Output::first_index, 8}}));
 }
 
-TEST_P(Interface, TheConvenienceCallReturnsTypedHostArrays) {
+TEST(Convenience, ReturnsTypedHostArraysFromEitherSide) {
   const std::vector<double> keys{2.5, -1, 2.5};
-  const auto result = unique<std::int32_t>(keys, {.inverse = true}, backend().name);
-  EXPECT_THAT(result.values, ElementsAre(-1, 2.5));
-  EXPECT_THAT(result.inverse, ElementsAre(1, 0, 1));
-  EXPECT_TRUE(result.counts.empty());
+  for (const char* backend : {"", "gpu_auto"}) {
+    const auto result = uniq::unique<std::int32_t>(keys, {.inverse = true}, backend);
+    EXPECT_THAT(result.values, ElementsAre(-1, 2.5));
+    EXPECT_THAT(result.inverse, ElementsAre(1, 0, 1));
+    EXPECT_TRUE(result.counts.empty());
+  }
 }
 
 TEST_P(Interface, AWorkspaceLimitIsKeptAndLeavesTheWorkspaceUsable) {
@@ -153,12 +155,13 @@ TEST(FlatHash, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {
 
 TEST(DeviceMemoryOnTheHost, RunningOutAtAnyPointThrowsAndLeaksNothing) {
   const Bits keys = scattered(200, 90);
-  for (const Backend& backend : backends()) {
-    if (backend.device != Device::cuda) continue;
+  for (const Backend& backend : subjects()) {
+    if (backend.device != Device::cuda || !backend.available()) continue;
     std::size_t failures = 0;
     for (emulator::settings().memory_bytes = 0;; emulator::settings().memory_bytes += 256) {
       try {
-        EXPECT_EQ(run(backend, DType::int64, keys, all_outputs()).mismatch, "");
+        Workspace workspace = tiny_workspace();
+        EXPECT_EQ(run(backend, DType::int64, keys, all_outputs(), workspace).mismatch, "");
         break;
       } catch (const OutOfMemory&) {
         ++failures;

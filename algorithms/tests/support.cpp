@@ -1,7 +1,11 @@
 #include "support.hpp"
 
+#include <tbb/global_control.h>
+
 #include <array>
 
+#include "core/outputs.hpp"
+#include "emulator.hpp"
 #include "oracle/check.hpp"
 
 namespace uniq::test {
@@ -21,6 +25,35 @@ std::vector<T> widened(Elements elements) {
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = static_cast<T>(elements.bits(i));
   return result;
 }
+
+/// Waits for unique_async, and moves its first k entries to outputs of the exact size.
+std::size_t async_and_wait(const Call& call) {
+  const std::size_t size = call.input.size;
+  const Allocation count(Memory::device, 8);
+  std::array<Allocation, 4> arrays;
+  const auto allocate = [&](Output output, std::size_t bytes) {
+    return (arrays.at(static_cast<std::size_t>(output)) = Allocation(Memory::device, bytes)).data();
+  };
+  unique_async(call.input, call.options,
+               {.memory = Memory::device,
+                .group_count = reinterpret_cast<std::int64_t*>(count.data()),
+                .allocate = allocate},
+               call.workspace, call.stream);
+  std::size_t groups = 0;
+  copy(&groups, Memory::host, count.data(), Memory::device, 8, call.stream);
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const auto output = static_cast<Output>(i);
+    const std::size_t length = output == Output::inverse ? size : groups;
+    copy(core::claim_output(call, output, length), Memory::device, arrays.at(i).data(),
+         Memory::device, arrays.at(i).bytes() / size * length, call.stream);
+  }
+  return groups;
+}
+
+#ifdef UNIQ_THREAD_SANITIZER
+// The oracle sorts with TBB, whose synchronisation ThreadSanitizer cannot see.
+const tbb::global_control serial_tbb(tbb::global_control::max_allowed_parallelism, 1);
+#endif
 
 }  // namespace
 
@@ -66,9 +99,17 @@ Workspace tiny_workspace() {
                                       .sparse_table_bytes = 1024,
                                       .prefetch_groups = 4,
                                       .sort_leaf = 32,
-                                      .gpu_first_table_slots = 4,
-                                      .gpu_block_table_slots = 4,
-                                      .gpu_max_blocks = 4};
+                                      .gpu = {.max_blocks = 4,
+                                              .unprobed_size = 4,
+                                              .block_table_slots = 4,
+                                              .block_table_probes = 2,
+                                              .slots_per_group = 0.7,
+                                              .table_probes = 8,
+                                              .table_growth = 2,
+                                              .hash_groups = 100,
+                                              .hash_keys_per_group = 1.5,
+                                              .always_direct_slots = 16,
+                                              .direct_slots = 256}};
   return workspace;
 }
 
@@ -76,8 +117,47 @@ Bits scattered(std::size_t size, std::size_t distinct) {
   return series(size, [&](std::size_t i) { return i % distinct * 0x2545f4914f6cdd1d; });
 }
 
+Allocation to_device(const Bits& words) {
+  const auto bytes = std::as_bytes(std::span(words));
+  return copied(bytes.data(), bytes.size(), Memory::host, Memory::device);
+}
+
+int schedules_that_fail_gpu_hash(int schedules) {
+  // Pairs of equal neighbours make the warps vote, and the last warp is only partly inside.
+  const Bits keys = series(500, [](std::size_t i) {
+    return std::array<std::uint64_t, 6>{0, 0, i % 7, i % 35, i % 35, i}.at(i % 6);
+  });
+  int failures = 0;
+  for (int seed = 0; seed < schedules; ++seed) {
+    emulator::settings().seed = seed;
+    Workspace workspace = tiny_workspace();
+    gpu::Thresholds& thresholds = core::Pool::of(workspace).tuning.gpu;
+    thresholds.block_table_slots = seed % 4 < 2 ? 4 : 128;
+    thresholds.slots_per_group = 0.3;
+    failures +=
+        run(find_backend("gpu_hash"), DType::int64, keys, all_outputs(), workspace).mismatch.empty()
+            ? 0
+            : 1;
+  }
+  return failures;
+}
+
+const std::vector<Backend>& subjects() {
+  static const std::vector<Backend> all = [] {
+    std::vector<Backend> list(backends().begin(), backends().end());
+    list.push_back(
+        {"unique_async", "", Device::cuda, async_and_wait, find_backend("cub_sort_rle").limits});
+    return list;
+  }();
+  return all;
+}
+
+void EachBackend::SetUp() {
+  if (const Support support = backend().available(); !support) GTEST_SKIP() << support.reason;
+}
+
 std::string EachBackend::name(const testing::TestParamInfo<std::size_t>& info) {
-  const Backend& backend = backends()[info.param];
+  const Backend& backend = subjects().at(info.param);
   return std::string(backend.name) + (backend.device == Device::cuda ? "_on_the_host" : "");
 }
 

@@ -48,14 +48,23 @@ Bits series(std::size_t size, Element element) {
 /// `distinct` keys that are spread over 64 bits, each again and again.
 Bits scattered(std::size_t size, std::size_t distinct);
 
+Allocation to_device(const Bits& words);
+
+/// Runs gpu_hash with tiny tables on hot, colliding and single keys, under each of so many seeds.
+int schedules_that_fail_gpu_hash(int schedules);
+
+/// The library's backends, and last unique_async in the form of one.
+const std::vector<Backend>& subjects();
+
 class EachBackend : public testing::TestWithParam<std::size_t> {
  public:
-  static const Backend& backend() { return backends()[GetParam()]; }
+  void SetUp() override;
+  static const Backend& backend() { return subjects().at(GetParam()); }
   static std::string name(const testing::TestParamInfo<std::size_t>& info);
 };
 
 }  // namespace uniq::test
 
 #define UNIQ_FOR_EACH_BACKEND(suite)                                                   \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Range<std::size_t>(0, backends().size()), \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Range<std::size_t>(0, subjects().size()), \
                            EachBackend::name)

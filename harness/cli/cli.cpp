@@ -44,7 +44,10 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   const std::vector commands{run_command(), verify_command(), list_command(), unique_command(),
                              generate_command()};
   CLI::App app("Checked benchmarks of the tensor unique operator.", "uniqbench");
-  app.set_version_flag("--version", fmt::format("uniqbench {}", build_info::version));
+  app.set_version_flag(
+      "--version", fmt::format("uniqbench {}\ncommit: {}{}\ngpu sources: {}", build_info::version,
+                               build_info::commit.empty() ? "unknown" : build_info::commit,
+                               build_info::dirty ? ", changed" : "", build_info::gpu_sources));
   app.footer(
       "Exit codes: 0 all is well, 1 a backend failed, 2 bad usage or input, 3 the machine failed.");
   app.allow_extras()->require_subcommand(0, 1);

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
+
 #include "config/plan.hpp"
+#include "measure/abilities.hpp"
 
 namespace uniqbench {
 
@@ -20,6 +23,12 @@ double Arguments::number(const std::string& name, double low, double high) const
   if (value && *value >= low && *value <= high) return *value;
   throw InputError(fmt::format("{}: '{}' is not allowed; expected a number from {} to {}", name,
                                text(name), low, high));
+}
+
+std::string Arguments::restart_command() const {
+  const char* python = std::getenv(python_variable);
+  if (python == nullptr || *python == '\0') return shell_word(program);
+  return fmt::format("{}={} {}", python_variable, shell_word(python), shell_word(program));
 }
 
 std::vector<std::string> Arguments::chosen_backends(const std::vector<std::string>& among) const {

@@ -52,6 +52,9 @@ class Arguments {
     return parsed(name, parse_name<Enum>);
   }
 
+  /// The words before the subcommand that start this program again, with the same peers.
+  std::string restart_command() const;
+
   /// Those of `among` that the --backend patterns select: all of them if there are none.
   std::vector<std::string> chosen_backends(const std::vector<std::string>& among) const;
 };

@@ -5,41 +5,46 @@
 
 #include "cli/command.hpp"
 #include "common/request.hpp"
+#include "measure/abilities.hpp"
 #include "report/terminal.hpp"
 
 namespace uniqbench {
 namespace {
 
-void print_json(std::span<const uniq::Backend> backends) {
+using Entry = Abilities::Entry;
+
+void print_json(const Abilities& abilities) {
   Json entries = Json::array();
-  for (const uniq::Backend& backend : backends) {
-    const uniq::Support support = backend.available();
-    entries.push_back({{"name", backend.name},
-                       {"description", backend.description},
-                       {"device", name_of(backend.device)},
-                       {"available", static_cast<bool>(support)},
-                       {"reason", support.reason}});
+  for (const Entry& entry : abilities.backends) {
+    entries.push_back({{"name", entry.name},
+                       {"description", entry.description},
+                       {"device", name_of(entry.device)},
+                       {"available", entry.unavailable.empty()},
+                       {"reason", entry.unavailable}});
   }
-  fmt::print("{}\n", entries.dump(2));
+  fmt::print("{}\n", entries.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(std::span<const uniq::Backend> backends) {
+void print_text(const Abilities& abilities) {
   const Palette paint = Palette::of(stdout);
   std::size_t width = 0;
-  for (const uniq::Backend& backend : backends) width = std::max(width, backend.name.size());
+  for (const Entry& entry : abilities.backends) width = std::max(width, entry.name.size());
   const std::size_t indent = width + 7;
-  for (const uniq::Backend& backend : backends) {
-    fmt::print("{}", wrap(fmt::format("{:<{}} {:<4}  {}", backend.name, width,
-                                      name_of(backend.device), backend.description),
+  for (const Entry& entry : abilities.backends) {
+    fmt::print("{}", wrap(fmt::format("{:<{}} {:<4}  {}", entry.name, width, name_of(entry.device),
+                                      entry.description),
                           0, indent));
-    if (const uniq::Support support = backend.available(); !support) {
-      fmt::print("{}", paint(Style::faint, wrap("unavailable: " + support.reason, indent, indent)));
+    if (!entry.unavailable.empty()) {
+      fmt::print("{}",
+                 paint(Style::faint, wrap("unavailable: " + entry.unavailable, indent, indent)));
     }
   }
+  if (abilities.gpu.available)
+    fmt::print("\nGPU: {}\nDriver: {}\n", abilities.gpu.name, abilities.gpu.driver);
 }
 
 int list(const Arguments& arguments) {
-  (arguments.has("--json") ? print_json : print_text)(arguments.backends);
+  (arguments.has("--json") ? print_json : print_text)(ask_abilities());
   return exit_ok;
 }
 

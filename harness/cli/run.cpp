@@ -116,6 +116,10 @@ RunSetup setup_of(const Arguments& arguments, const Plan& plan, const Abilities&
                  generator_version,
                  {},
                  abilities.gpu};
+  for (const std::string& name : plan.backends) {
+    const Abilities::Entry& entry = abilities.find(name);
+    if (entry.in_python && entry.unavailable.empty()) setup.peer_versions[name] = entry.version;
+  }
   for (const Step& step : plan.steps) {
     const std::string id = workload_id(step.workload);
     if (setup.input_hashes.contains(id)) continue;
@@ -164,7 +168,7 @@ int run(const Arguments& arguments) {
   }
   RunFolder folder(out, setup, arguments.has("--resume"), plan.backends.size());
   const std::string command =
-      fmt::format("{} run {}", shell_word(arguments.program), shell_word(arguments.text("CONFIG")));
+      fmt::format("{} run {}", arguments.restart_command(), shell_word(arguments.text("CONFIG")));
   stop_on_interrupt(
       fmt::format("\nInterrupted. The finished workloads are stored. To go on:\n  {}\n",
                   resume_command(arguments, command, out)));

@@ -1,5 +1,6 @@
 #include "cli/sweep.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "common/quantile.hpp"
@@ -10,6 +11,9 @@
 
 namespace uniqbench {
 namespace {
+
+/// Calibrating the forecast takes about a second.
+constexpr double worth_calibrating_seconds = 30;
 
 /// What is known before the keys are loaded.
 WorkloadRecord record_of(const Workload& workload) {
@@ -30,7 +34,8 @@ WorkloadRecord record_of(const Workload& workload) {
 
 class Sweep {
  public:
-  Sweep(const Plan& plan, const Abilities& abilities) : plan_(plan), abilities_(abilities) {}
+  Sweep(const Plan& plan, const Abilities& abilities)
+      : plan_(plan), abilities_(abilities), rounds_(plan, abilities) {}
 
   std::vector<Cell> measure(const Step& step, Progress& progress) {
     if (runnable_backends(plan_, abilities_, step).empty()) {
@@ -42,8 +47,7 @@ class Sweep {
       return skipped(step, failure);
     }
     Judge judge(keys_, step.request);
-    const Measurements measured =
-        run_rounds(plan_, abilities_, judge, [&](double share) { progress.update(share); });
+    const Measurements measured = rounds_.run(judge, [&](double share) { progress.update(share); });
 
     WorkloadRecord record = record_of(step.workload);
     record.dtype = keys_.dtype;
@@ -57,11 +61,25 @@ class Sweep {
       if (measured.floor.status == Status::ok) {
         cells.back().floor_ns = median(measured.floor.samples_ns);
       }
+      cells.back().bandwidth_share = bandwidth_share(cells.back(), judge);
     }
     return cells;
   }
 
  private:
+  std::optional<double> bandwidth_share(const Cell& cell, const Judge& judge) const {
+    if (cell.outcome.status != Status::ok || cell.request.residency != uniq::Memory::device ||
+        abilities_.find(cell.backend).device != uniq::Device::cuda ||
+        abilities_.gpu.bytes_per_second <= 0) {
+      return std::nullopt;
+    }
+    std::size_t bytes = judge.task().input_bytes();
+    for (const uniq::Output output : all_values<uniq::Output>())
+      bytes += judge.task().bytes_of(output, judge.groups());
+    return static_cast<double>(bytes) * 1e9 / median(cell.outcome.samples_ns) /
+           abilities_.gpu.bytes_per_second;
+  }
+
   /// The requests on one workload follow each other, and share its keys.
   void load_keys(const Workload& workload) {
     const std::string id = workload_id(workload);
@@ -86,6 +104,7 @@ class Sweep {
 
   const Plan& plan_;
   const Abilities& abilities_;
+  Rounds rounds_;
   Inputs keys_;
   std::string keys_id_;
 };
@@ -96,7 +115,11 @@ void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
                const std::string& command) {
   std::set<std::string> finished;
   for (const Cell& cell : folder.cells()) finished.insert(cell.step_id());
-  const TimeEstimate estimate(plan, abilities);
+  TimeEstimate estimate(plan, abilities);
+  const auto is_long = [&](const Step& step) {
+    return estimate.seconds(step) > worth_calibrating_seconds;
+  };
+  if (std::ranges::any_of(plan.steps, is_long)) estimate.calibrate();
   std::vector<double> expected;
   expected.reserve(plan.steps.size());
   for (const Step& step : plan.steps) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config/plan.hpp"
-#include "measure/worker.hpp"
+#include "measure/abilities.hpp"
 #include "store/run_folder.hpp"
 
 namespace uniqbench {

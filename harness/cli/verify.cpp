@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cli/command.hpp"
+#include "measure/serve.hpp"
 #include "report/labels.hpp"
 #include "report/terminal.hpp"
 #include "verify/examinee.hpp"
@@ -16,28 +17,39 @@ constexpr std::size_t max_shown_elements = 40;
 constexpr std::size_t max_random_cases = 100'000'000;
 constexpr std::string_view random_prefix = "random-";
 
-/// Calls `visit` with the cases that --case selects, or with all.
+/// The cases that --case names, in its order.
+std::vector<Case> named_cases(const std::vector<std::string>& wanted, std::uint64_t seed) {
+  const std::vector<Case> fixed = fixed_cases();
+  std::vector<std::string> known;
+  for (const Case& example : fixed) {
+    if (std::ranges::count(known, example.name) == 0) known.push_back(example.name);
+  }
+  std::vector<Case> cases;
+  for (const std::string& name : wanted) {
+    const auto number = name.starts_with(random_prefix)
+                            ? parse_count(name.substr(random_prefix.size()))
+                            : std::nullopt;
+    if (number) {
+      cases.push_back(random_case(seed, *number));
+    } else if (std::ranges::count(known, name) == 0) {
+      known.emplace_back("random-NUMBER");
+      throw InputError(fmt::format("--case: '{}' is not known; {}", name, suggest(name, known)));
+    }
+    std::ranges::copy_if(fixed, std::back_inserter(cases),
+                         [&](const Case& example) { return example.name == name; });
+  }
+  return cases;
+}
+
 void for_each_case(const Arguments& arguments, std::uint64_t seed,
                    const std::function<void(const Case&)>& visit) {
   const std::size_t random_cases = arguments.count("--random-cases", 0, max_random_cases);
-  const std::string only = arguments.has("--case") ? arguments.text("--case") : "";
-  if (only.starts_with(random_prefix)) {
-    if (const auto number = parse_count(only.substr(random_prefix.size()))) {
-      visit(random_case(seed, *number));
-      return;
-    }
+  if (arguments.has("--case")) {
+    std::ranges::for_each(named_cases(arguments.values.at("--case"), seed), visit);
+    return;
   }
-  std::vector<std::string> known;
-  for (const Case& example : fixed_cases()) {
-    if (std::ranges::count(known, example.name) == 0) known.push_back(example.name);
-    if (only.empty() || only == example.name) visit(example);
-  }
-  if (only.empty()) {
-    for (std::size_t number = 0; number < random_cases; ++number) visit(random_case(seed, number));
-  } else if (std::ranges::count(known, only) == 0) {
-    known.emplace_back("random-NUMBER");
-    throw InputError(fmt::format("--case: '{}' is not known; {}", only, suggest(only, known)));
-  }
+  std::ranges::for_each(fixed_cases(), visit);
+  for (std::size_t number = 0; number < random_cases; ++number) visit(random_case(seed, number));
 }
 
 std::string input_text(Elements input) {
@@ -64,7 +76,8 @@ int verify(const Arguments& arguments) {
   const std::uint64_t seed =
       arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
   const Limits limits{arguments.number("--timeout", 0.01, 1e6)};
-  const Abilities abilities = ask_abilities();
+  Abilities abilities = ask_abilities();
+  abilities.backends.push_back({async_name, "", uniq::Device::cuda, abilities.gpu.reason});
   const auto backends = arguments.chosen_backends(abilities.names());
   if (arguments.has("--require-gpu") && !abilities.gpu.available) {
     throw EnvironmentError("--require-gpu: " + abilities.gpu.reason);
@@ -72,7 +85,8 @@ int verify(const Arguments& arguments) {
 
   std::map<std::string, Examinee> examinees;
   for (const std::string& name : backends) {
-    if (abilities.find(name).unavailable.empty()) examinees.try_emplace(name, name, limits, seed);
+    const Abilities::Entry& entry = abilities.find(name);
+    if (entry.unavailable.empty()) examinees.try_emplace(name, entry, limits, seed);
   }
   for_each_case(arguments, seed, [&](const Case& example) {
     const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
@@ -92,7 +106,7 @@ int verify(const Arguments& arguments) {
                const auto& finding = examinee.finding()) {
       fmt::print("{}\n", paint(Style::bad, "FAILED: " + name_of(finding->outcome.status)));
       print_finding(*finding, fmt::format("{} verify --backend {} --seed {}",
-                                          shell_word(arguments.program), shell_word(name), seed));
+                                          arguments.restart_command(), shell_word(name), seed));
       code = exit_finding;
     } else if (examinee.passed() == 0) {
       fmt::print("{}\n", paint(Style::faint, "skipped: it declined every case"));
@@ -112,12 +126,14 @@ Command verify_command() {
   return {"verify",
           "Check the backends on hard and random inputs",
           "A failure is shrunk to a small input, and the exit code is 1.\n"
+          "unique_async is the library's asynchronous call, checked through a CUDA graph.\n"
           "Example: uniqbench verify --backend flat_hash --seed 7 --random-cases 10000",
           {backend_patterns(),
            {"--require-gpu", "", "Exit 3 if there is no GPU, instead of skipping its backends"},
            {"--seed", "S", "Of the random cases", "1"},
            {"--random-cases", "N", "How many to run after the fixed ones", "500"},
-           {"--case", "NAME", "Only this case, as a failure names it"},
+           {"--case", "NAME", "Only this case, as a failure names it. May be repeated", "",
+            Parameter::Use::repeatable},
            {"--timeout", "SECONDS", "The limit for one case", "30"}},
           verify};
 }

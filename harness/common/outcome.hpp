@@ -38,6 +38,7 @@ class CellFailure : public std::runtime_error {
 struct MemoryUse {
   std::uint64_t peak_bytes = 0;     ///< Host memory above the input, outputs included.
   std::uint64_t scratch_bytes = 0;  ///< The workspace's peak, on the host or the device.
+  std::uint64_t device_bytes = 0;   ///< Device memory above the input, outputs included.
 };
 
 /// Only `ok` has samples and memory.
@@ -46,6 +47,7 @@ struct Outcome {
   std::string reason{};
   std::vector<double> samples_ns{};  ///< The time of one call, in each round.
   MemoryUse memory{};
+  std::string route{};  ///< Which way a backend went, if it has several.
 
   static Outcome of(const CellFailure& failure) { return {failure.status, failure.what()}; }
 };

@@ -31,7 +31,8 @@ std::uint64_t memory_limit(const Node& node) {
 
 Method read_method(const Node& root) {
   return {root["rounds"].count(min_rounds, max_rounds), root["round_seconds"].number(0.0001, 60),
-          root["timeout_seconds"].number(0.01, 1e6), memory_limit(root["memory_limit"])};
+          root["timeout_seconds"].number(0.01, 1e6), memory_limit(root["memory_limit"]),
+          root["workers"].name<WorkerLife>()};
 }
 
 std::vector<std::string> read_backends(const Node& node, const std::vector<std::string>& known) {
@@ -67,7 +68,7 @@ Plan load_plan(const std::filesystem::path& config,
   const Json given = read_json(config);
   Node(given, place)
       .expect_keys({"$schema", "name", "seed", "backends", "rounds", "round_seconds",
-                    "timeout_seconds", "memory_limit", "sweeps"});
+                    "timeout_seconds", "memory_limit", "workers", "sweeps"});
   Plan plan;
   Json full = {{"name", printable(config.stem().string())},
                {"seed", plan.seed},
@@ -75,7 +76,8 @@ Plan load_plan(const std::filesystem::path& config,
                {"rounds", plan.method.rounds},
                {"round_seconds", plan.method.round_seconds},
                {"timeout_seconds", plan.method.timeout_seconds},
-               {"memory_limit", "available"}};
+               {"memory_limit", "available"},
+               {"workers", name_of(plan.method.workers)}};
   full.update(given);
   full.erase("$schema");
 

@@ -22,11 +22,16 @@ struct Step {
   std::string id() const { return workload_id(workload) + id_suffix(request); }
 };
 
+enum class WorkerLife : std::uint8_t { fresh, kept };
+template <>
+inline constexpr std::array names<WorkerLife>{"fresh", "kept"};
+
 struct Method {
   std::size_t rounds = 5;
   double round_seconds = 0.02;
   double timeout_seconds = 120;
   std::uint64_t memory_limit = 0;  ///< In bytes. 0 is whatever is available.
+  WorkerLife workers = WorkerLife::fresh;
 };
 
 struct Plan {

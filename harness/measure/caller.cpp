@@ -75,8 +75,16 @@ void Caller::call_and_hold() {
     uniq::copy(reserve(buffers.moved_outputs.at(i), home, sizes.at(i)), home,
                buffers.outputs.at(i).data(), backend_.memory(), sizes.at(i));
   }
-  scratch_bytes_ = buffers.workspace.peak_bytes();
   if (++next_input_ == task_.inputs) next_input_ = 0;
+}
+
+std::size_t Caller::device_bytes() const {
+  const bool on_device = backend_.memory() == Memory::device;
+  if (!on_device && task_.request.residency != Memory::device) return 0;
+  std::size_t bytes = on_device ? workspace().peak_bytes() + buffers_->moved_input.bytes() : 0;
+  for (const auto& array : on_device ? buffers_->outputs : buffers_->moved_outputs)
+    bytes += array.bytes();
+  return bytes;
 }
 
 void Caller::answer_as_timed(std::span<std::byte> sheet) {

@@ -30,8 +30,10 @@ class Caller {
   /// copied to the sheet afterwards.
   void answer_as_timed(std::span<std::byte> sheet);
 
-  /// The workspace's peak in the latest `call`.
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
+  // These two are for after `call_and_hold`.
+  const uniq::Workspace& workspace() const { return buffers_->workspace; }
+  /// The peak on the device, above the keys that lie there.
+  std::size_t device_bytes() const;
 
  private:
   using Arrays = std::array<uniq::Allocation, 4>;  ///< Indexed by uniq::Output.
@@ -60,7 +62,6 @@ class Caller {
   uniq::Allocation inputs_;
   std::optional<Buffers> buffers_;
   std::size_t next_input_ = 0;
-  std::size_t scratch_bytes_ = 0;
 };
 
 }  // namespace uniqbench

@@ -20,7 +20,7 @@ constexpr double prepare_ns_per_key = 250;
 constexpr double check_ns_per_key = 20;
 constexpr double start_worker_seconds = 0.01;
 /// Each tenfold rise in the groups beyond the probe's adds this share, for cache misses.
-constexpr double slowdown_per_decade = 1.5;
+constexpr double slowdown_per_decade = 1;
 
 }  // namespace
 
@@ -50,8 +50,14 @@ void TimeEstimate::calibrate() {
   const Judge few_judge(few, {});
   const Judge many_judge(many, {});
   for (const std::string& backend : plan_.backends) {
+    const Abilities::Entry& entry = abilities_.find(backend);
+    if (entry.in_python || !entry.unavailable.empty()) continue;  // Python is too slow to start.
+    if (entry.device == uniq::Device::cuda) {
+      speeds_[backend] = {1, 1};  // So is CUDA, and its calls are short beside their checks.
+      continue;
+    }
     try {
-      Worker worker(probe_limits, plan_.seed);
+      Worker worker(own_worker(), probe_limits, plan_.seed);
       const auto ns_per_key = [&](const Judge& judge) {
         worker.load(backend, judge);
         worker.time_call_ns(probe_seconds / 10);  // As a warm-up.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
-#include "measure/worker.hpp"
+#include "measure/abilities.hpp"
 
 namespace uniqbench {
 

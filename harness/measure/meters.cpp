@@ -40,17 +40,28 @@ std::int64_t exact_private_bytes() {
 
 }  // namespace
 
-double time_call_ns(const std::function<void()>& call, double seconds) {
+double time_call_ns(const std::function<void()>& call, double seconds, const Stopwatch& stopwatch) {
   std::exception_ptr failure;
   const auto loop = [&](benchmark::State& state) {
     try {
-      for ([[maybe_unused]] const auto iteration : state) call();
+      for ([[maybe_unused]] const auto iteration : state) {
+        if (stopwatch) {
+          state.SetIterationTime(stopwatch(call));
+        } else {
+          call();
+        }
+      }
     } catch (...) {
       failure = std::current_exception();
       state.SkipWithError("the call threw");
     }
   };
-  benchmark::RegisterBenchmark("call", loop)->MinTime(seconds)->UseRealTime();
+  auto* registered = benchmark::RegisterBenchmark("call", loop)->MinTime(seconds);
+  if (stopwatch) {
+    registered->UseManualTime();
+  } else {
+    registered->UseRealTime();
+  }
   SilentReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter, "call");
   benchmark::ClearRegisteredBenchmarks();

@@ -25,10 +25,11 @@ namespace {
 
 /// How often a waiting parent looks at the worker's memory. A look takes about 30 microseconds.
 constexpr int poll_milliseconds = 50;
+constexpr int exit_milliseconds = 2000;
 constexpr int exit_cannot_start = 127;
 constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
 
-std::atomic<pid_t> newest_worker = 0;
+std::atomic<pid_t> latest_worker = 0;
 std::string farewell_text;
 
 /// Returns its wait status.
@@ -40,7 +41,7 @@ int end_process(pid_t pid) {
 }
 
 void on_interrupt(int signal) {
-  if (const pid_t pid = newest_worker.exchange(0)) end_process(pid);
+  if (const pid_t pid = latest_worker.exchange(0)) end_process(pid);
   [[maybe_unused]] const auto ignored =
       write(STDERR_FILENO, farewell_text.data(), farewell_text.size());
   std::signal(signal, SIG_DFL);
@@ -59,7 +60,14 @@ std::vector<std::string> worker_environment(std::uint64_t hash_seed) {
   return entries;
 }
 
-[[noreturn]] void become_worker(pid_t parent, int socket, char* const* environment) {
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+[[noreturn]] void become_worker(pid_t parent, int socket, const char* program, char* const* words,
+                                char* const* environment) {
   // A terminal signals the whole process group. The parent must see that first, or it would record
   // the worker's end as a crash.
   for (const int signal : interrupts) std::signal(signal, SIG_IGN);
@@ -67,14 +75,19 @@ std::vector<std::string> worker_environment(std::uint64_t hash_seed) {
                      dup2(socket, worker_socket_fd) >= 0 &&
                      fcntl(worker_socket_fd, F_SETFD, 0) == 0;
   dup2(STDERR_FILENO, STDOUT_FILENO);  // What a backend prints is no result.
-  // Unlike the program's path, this stays the same build if the file is replaced meanwhile.
-  if (ready) execle("/proc/self/exe", "uniqbench", "worker", nullptr, environment);
+  if (ready) execvpe(program, words, environment);
   _exit(exit_cannot_start);
 }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const Limits& limits, std::uint64_t hash_seed) : limits_(limits) {
+WorkerCommand own_worker() {
+  // Unlike the program's path, this stays the same build if the file is replaced meanwhile.
+  return {"/proc/self/exe", {"uniqbench", "worker"}};
+}
+
+WorkerProcess::WorkerProcess(WorkerCommand command, const Limits& limits, std::uint64_t hash_seed)
+    : limits_(limits) {
   if (limits_.memory_bytes == 0) limits_.memory_bytes = available_memory();
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -83,31 +96,39 @@ WorkerProcess::WorkerProcess(const Limits& limits, std::uint64_t hash_seed) : li
   socket_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
   std::vector<std::string> entries = worker_environment(hash_seed);
-  std::vector<char*> environment(entries.size() + 1);
-  std::ranges::transform(entries, environment.begin(),
-                         [](std::string& entry) { return entry.data(); });
+  const std::vector<char*> environment = pointers_to(entries);
+  const std::vector<char*> words = pointers_to(command.words);
 
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) throw EnvironmentError(with_errno("cannot start a worker"));
-  if (pid_ == 0) become_worker(parent, far_end.get(), environment.data());
-  newest_worker = pid_;
+  if (pid_ == 0)
+    become_worker(parent, far_end.get(), command.program.c_str(), words.data(), environment.data());
   // If memory runs out between two looks, the kernel should end the worker and nothing else.
   std::ofstream(fmt::format("/proc/{}/oom_score_adj", pid_)) << "1000";
 }
 
 WorkerProcess::~WorkerProcess() {
   if (pid_ == 0) return;
-  newest_worker = 0;
+  latest_worker = 0;
+  // An idle worker ends by itself, so that a tool that watches it can report.
+  socket_ = Descriptor();
+  for (int waited = 0; !busy_ && waited < exit_milliseconds; ++waited) {
+    if (waitpid(pid_, nullptr, WNOHANG) != 0) return;
+    poll(nullptr, 0, 1);
+  }
   end_process(pid_);
 }
 
 std::string WorkerProcess::ask(const Json& message, const std::vector<int>& files,
                                double extra_seconds) {
+  latest_worker = pid_;
+  busy_ = true;
   if (!send_packet(socket_, message, files)) report_death();
   wait_for_reply(limits_.seconds + extra_seconds);
   auto reply = receive_packet(socket_);
   if (!reply) report_death();
+  busy_ = false;
   return std::move(reply->text);
 }
 
@@ -138,8 +159,11 @@ void WorkerProcess::wait_for_reply(double seconds) const {
 
 void WorkerProcess::report_death() {
   // A dying process closes its socket after its exit status is fixed, so the kill changes nothing.
-  newest_worker = 0;
+  latest_worker = 0;
   const int status = end_process(std::exchange(pid_, 0));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == exit_cannot_start) {
+    throw CellFailure(Status::crashed, "the worker's program cannot be started");
+  }
   if (WIFEXITED(status)) {
     throw CellFailure(Status::crashed,
                       fmt::format("the worker exited with code {}", WEXITSTATUS(status)));

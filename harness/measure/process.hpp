@@ -16,11 +16,19 @@ struct Limits {
   std::uint64_t memory_bytes = 0;  ///< Private resident memory. 0 is whatever is available.
 };
 
-/// A child that runs this program's `worker` command. It dies with this object, and with this
+struct WorkerCommand {
+  std::string program;  ///< A path, or a name to find on the PATH.
+  std::vector<std::string> words;
+};
+
+/// This program's `worker` command.
+WorkerCommand own_worker();
+
+/// A child that speaks the worker protocol. It dies with this object, and with this
 /// process however that ends.
 class WorkerProcess {
  public:
-  WorkerProcess(const Limits& limits, std::uint64_t hash_seed);
+  WorkerProcess(WorkerCommand command, const Limits& limits, std::uint64_t hash_seed);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -40,10 +48,11 @@ class WorkerProcess {
   Limits limits_;
   Descriptor socket_;
   pid_t pid_ = 0;
+  bool busy_ = false;
 };
 
-/// From now on Ctrl-C, a hang-up or SIGTERM ends the newest worker, prints `farewell` and ends this
-/// process by that signal.
+/// From now on Ctrl-C, a hang-up or SIGTERM ends the worker at work, prints `farewell` and ends
+/// this process by that signal.
 void stop_on_interrupt(const std::string& farewell);
 
 }  // namespace uniqbench

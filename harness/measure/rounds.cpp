@@ -1,24 +1,6 @@
 #include "measure/rounds.hpp"
 
 namespace uniqbench {
-namespace {
-
-/// Gives `use` a fresh worker, unless the cell has failed. A failure replaces all that was
-/// measured.
-template <class Use>
-void take_turn(Outcome& outcome, const Plan& plan, std::size_t round, Use use) {
-  if (outcome.status != Status::ok) return;
-  try {
-    // The hash seed changes by round, so no lucky table decides a cell, and a rerun repeats it.
-    Worker worker({plan.method.timeout_seconds, plan.method.memory_limit},
-                  plan.seed * plan.method.rounds + round);
-    use(worker);
-  } catch (const CellFailure& failure) {
-    outcome = Outcome::of(failure);
-  }
-}
-
-}  // namespace
 
 std::optional<CellFailure> why_not_runnable(const Abilities& abilities, const std::string& backend,
                                             const Request& request) {
@@ -31,45 +13,86 @@ std::optional<CellFailure> why_not_runnable(const Abilities& abilities, const st
   return std::nullopt;
 }
 
-Measurements run_rounds(const Plan& plan, const Abilities& abilities, Judge& judge,
-                        const std::function<void(double)>& on_progress) {
-  const Method& method = plan.method;
-  const std::size_t count = plan.backends.size();
+Measurements Rounds::run(Judge& judge, const std::function<void(double)>& on_progress) {
+  const std::size_t rounds = plan_.method.rounds;
+  const std::size_t count = plan_.backends.size();
   Measurements result;
-  for (const std::string& backend : plan.backends) {
-    const auto failure = why_not_runnable(abilities, backend, judge.task().request);
+  for (const std::string& backend : plan_.backends) {
+    const auto failure = why_not_runnable(abilities_, backend, judge.task().request);
     result.backends.push_back(failure ? Outcome::of(*failure) : Outcome{});
   }
 
-  for (std::size_t round = 0; round < method.rounds; ++round) {
+  for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t which = (turn + round) % count;  // Each round has another backend first.
-      Outcome& outcome = result.backends[which];
-      take_turn(outcome, plan, round, [&](Worker& worker) {
-        worker.load(plan.backends[which], judge);
-        worker.check(judge);  // It warms the caches and the allocator too.
-        outcome.samples_ns.push_back(worker.time_call_ns(method.round_seconds));
-        worker.check(judge, ", after the timed calls");
-      });
+      time_backend(abilities_.find(plan_.backends[which]), result.backends[which], round, judge);
       on_progress(static_cast<double>(round * count + turn + 1) /
-                  static_cast<double>(method.rounds * count));
+                  static_cast<double>(rounds * count));
     }
-    take_turn(result.floor, plan, round, [&](Worker& worker) {
-      worker.load_floor(judge);
-      worker.time_call_ns(method.round_seconds / 10);  // As a warm-up.
-      result.floor.samples_ns.push_back(worker.time_call_ns(method.round_seconds));
-    });
+    time_floor(result.floor, round, judge);
   }
 
   for (std::size_t which = 0; which < count; ++which) {
+    const Entry& entry = abilities_.find(plan_.backends[which]);
     Outcome& outcome = result.backends[which];
-    take_turn(outcome, plan, 0, [&](Worker& worker) {
-      worker.load(plan.backends[which], judge);
-      outcome.memory = worker.measure_memory();
+    take_turn(entry, outcome, 0, [&](Worker& worker) {
+      worker.load(entry.name, judge);
+      worker.measure_memory(outcome);
       worker.check_as_timed(judge);
+      worker.unload();
     });
   }
   return result;
+}
+
+bool Rounds::is_kept(const Entry& entry) const {
+  return entry.in_python || plan_.method.workers == WorkerLife::kept;
+}
+
+void Rounds::take_turn(const Entry& entry, Outcome& outcome, std::size_t round,
+                       const std::function<void(Worker&)>& use) {
+  if (outcome.status != Status::ok) return;
+  const Method& method = plan_.method;
+  try {
+    // The hash seed changes by round, so no lucky table decides a cell, and a rerun repeats it.
+    use(workers_
+            .try_emplace(entry.name, worker_command(entry),
+                         Limits{method.timeout_seconds, method.memory_limit},
+                         plan_.seed * method.rounds + round)
+            .first->second);
+  } catch (const CellFailure& failure) {
+    outcome = Outcome::of(failure);
+  }
+  if (!is_kept(entry) || is_finding(outcome.status)) workers_.erase(entry.name);
+}
+
+void Rounds::time_backend(const Entry& entry, Outcome& outcome, std::size_t round, Judge& judge) {
+  const bool fresh = !is_kept(entry);
+  take_turn(entry, outcome, round, [&](Worker& worker) {
+    if (fresh || round == 0) {
+      worker.load(entry.name, judge);
+      worker.check(judge);  // It warms the caches and the allocator too.
+    }
+    outcome.samples_ns.push_back(sample(worker, entry, judge.task(), plan_.method.round_seconds));
+    if (fresh || round + 1 == plan_.method.rounds) worker.check(judge, ", after the timed calls");
+  });
+}
+
+void Rounds::time_floor(Outcome& outcome, std::size_t round, const Judge& judge) {
+  const Entry floor{"the floor", "", uniq::Device::cpu, ""};
+  take_turn(floor, outcome, round, [&](Worker& worker) {
+    if (!is_kept(floor) || round == 0) worker.load_floor(judge);
+    sample(worker, floor, judge.task(), plan_.method.round_seconds / 10);  // As a warm-up.
+    outcome.samples_ns.push_back(sample(worker, floor, judge.task(), plan_.method.round_seconds));
+    if (round + 1 == plan_.method.rounds) worker.unload();
+  });
+}
+
+double Rounds::sample(Worker& worker, const Entry& entry, const Task& task, double seconds) const {
+  const bool on_device =
+      entry.device == uniq::Device::cuda || task.request.residency == uniq::Memory::device;
+  // L2 does not evict in strict order, so its own size would leave some lines.
+  return worker.time_call_ns(seconds, on_device ? 2 * abilities_.gpu.l2_bytes : 0);
 }
 
 }  // namespace uniqbench

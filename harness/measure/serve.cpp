@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "common/system.hpp"
+#include "gpu/gpu.hpp"
 #include "measure/caller.hpp"
 #include "measure/channel.hpp"
 #include "measure/floor.hpp"
@@ -75,6 +76,10 @@ class Server {
     const std::string op = message.at("op");
     if (op == "describe") return describe();
     if (op == "load") return load(message, packet);
+    if (op == "unload") {
+      loaded_.reset();
+      return {};
+    }
     if (!loaded_) throw std::logic_error("nothing is loaded");
 
     Loaded& loaded = *loaded_;
@@ -85,10 +90,15 @@ class Server {
       } else if (op == "answer_as_timed") {
         loaded.caller.answer_as_timed(loaded.sheet.bytes());
       } else if (op == "time") {
-        reply["ns"] = time_call_ns([&] { loaded.caller.call(); }, message.at("seconds"));
+        const std::size_t flush_bytes = message.at("flush_bytes");
+        reply["ns"] =
+            time_call_ns([&] { loaded.caller.call(); }, message.at("seconds"),
+                         flush_bytes > 0 ? make_cold_stopwatch(flush_bytes) : Stopwatch());
       } else if (op == "memory") {
         reply["peak_bytes"] = peak_bytes_of([&] { loaded.caller.call_and_hold(); });
-        reply["scratch_bytes"] = loaded.caller.scratch_bytes();
+        reply["scratch_bytes"] = loaded.caller.workspace().peak_bytes();
+        reply["device_bytes"] = loaded.caller.device_bytes();
+        reply["route"] = loaded.caller.workspace().route();
       } else {
         throw std::logic_error("unknown op " + op);
       }
@@ -100,17 +110,20 @@ class Server {
     Json backends = Json::array();
     for (const uniq::Backend& backend : backends_) {
       backends.push_back({{"name", backend.name},
+                          {"description", backend.description},
                           {"device", name_of(backend.device)},
                           {"reason", backend.available().reason}});
     }
-    const uniq::GpuInfo& gpu = uniq::gpu_info();
+    const Card gpu = find_card();
     return {{"protocol", protocol_version},
             {"backends", backends},
             {"gpu",
              {{"reason", gpu.reason},
               {"name", gpu.name},
               {"driver", gpu.driver},
-              {"memory_bytes", gpu.memory_bytes}}}};
+              {"memory_bytes", gpu.memory_bytes},
+              {"l2_bytes", gpu.l2_bytes},
+              {"bytes_per_second", gpu.bytes_per_second}}}};
   }
 
   const uniq::Backend& choose(const Json& message, const Task& task) const {
@@ -118,6 +131,8 @@ class Server {
       return floor_backend(task.request.residency, message.at("floor_groups"));
     }
     const std::string name = message.at("backend");
+    static const uniq::Backend in_graph{async_name, "", uniq::Device::cuda, unique_in_graph};
+    if (name == async_name) return in_graph;
     const auto found = std::ranges::find(backends_, name, &uniq::Backend::name);
     if (found == backends_.end()) throw uniq::Unavailable("this build has no such backend");
     return *found;
@@ -134,15 +149,18 @@ class Server {
         !support) {
       throw uniq::Unsupported(support.reason);
     }
-    if (!task.request.huge_pages && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0) {
+    if (task.request.huge_pages != huge_pages_ &&
+        prctl(PR_SET_THP_DISABLE, huge_pages_ ? 1UL : 0UL, 0UL, 0UL, 0UL) != 0) {
       throw uniq::Unavailable(with_errno("cannot turn huge pages off"));
     }
+    huge_pages_ = task.request.huge_pages;
     loaded_.emplace(backend, task, packet);
     return {};
   }
 
   std::span<const uniq::Backend> backends_;
   std::optional<Loaded> loaded_;
+  bool huge_pages_ = true;
 };
 
 }  // namespace

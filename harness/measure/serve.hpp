@@ -6,6 +6,9 @@
 
 namespace uniqbench {
 
+/// A worker takes this as a backend's name too: see `unique_in_graph`.
+inline constexpr const char* async_name = "unique_async";
+
 /// The life of a worker process: it answers the parent's messages until the parent hangs up.
 void serve(std::span<const uniq::Backend> backends);
 

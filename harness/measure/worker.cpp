@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "measure/channel.hpp"
@@ -45,41 +44,13 @@ Json load_message(const Task& task, const char* key, const Json& value) {
           {"request", to_json(task.request)}};
 }
 
-Abilities read_abilities(const Json& reply) {
-  if (reply.at("protocol") != protocol_version) {
-    throw CellFailure(Status::unavailable, "it speaks protocol " + reply.at("protocol").dump());
-  }
-  const Json& gpu = reply.at("gpu");
-  const std::string no_gpu = gpu.at("reason");
-  Abilities abilities{
-      {}, {no_gpu.empty(), no_gpu, gpu.at("name"), gpu.at("driver"), gpu.at("memory_bytes")}};
-  for (const Json& entry : reply.at("backends")) {
-    abilities.backends.push_back({entry.at("name"),
-                                  parse_name<uniq::Device>(entry.at("device").get<std::string>()),
-                                  entry.at("reason")});
-  }
-  return abilities;
-}
-
 }  // namespace
 
-std::vector<std::string> Abilities::names() const {
-  std::vector<std::string> result(backends.size());
-  std::ranges::transform(backends, result.begin(), &Entry::name);
-  return result;
-}
-
-const Abilities::Entry& Abilities::find(const std::string& name) const {
-  return backends.at(std::ranges::find(backends, name, &Entry::name) - backends.begin());
-}
-
-Abilities ask_abilities() {
-  try {
-    return read_reply(WorkerProcess({}, 0).ask({{"op", "describe"}}), read_abilities);
-  } catch (const CellFailure& failure) {
-    throw EnvironmentError(
-        fmt::format("cannot start a worker from /proc/self/exe: {}", failure.what()));
-  }
+Json Worker::describe() {
+  return read_reply(process_.ask({{"op", "describe"}}), [](const Json& reply) {
+    if (reply.at("protocol") == protocol_version) return reply;
+    throw CellFailure(Status::unavailable, "it speaks protocol " + reply.at("protocol").dump());
+  });
 }
 
 void Worker::load(const std::string& backend, const Judge& judge) {
@@ -90,6 +61,8 @@ void Worker::load_floor(const Judge& judge) {
   expect_ok(process_.ask(load_message(judge.task(), "floor_groups", judge.groups()),
                          judge.shared_files()));
 }
+
+void Worker::unload() { expect_ok(process_.ask({{"op", "unload"}})); }
 
 void Worker::check(Judge& judge, const std::string& when) { judge_op("answer", judge, when); }
 
@@ -103,20 +76,21 @@ void Worker::judge_op(const char* op, Judge& judge, const std::string& when) {
   if (const auto fault = judge.find_fault()) throw CellFailure(Status::wrong, *fault + when);
 }
 
-double Worker::time_call_ns(double seconds) {
+double Worker::time_call_ns(double seconds, std::size_t flush_bytes) {
   return read_reply(
-      process_.ask({{"op", "time"}, {"seconds", seconds}}, {}, loop_overrun * seconds),
+      process_.ask({{"op", "time"}, {"seconds", seconds}, {"flush_bytes", flush_bytes}}, {},
+                   loop_overrun * seconds),
       [](const Json& reply) { return reply.at("ns").get<double>(); });
 }
 
-MemoryUse Worker::measure_memory() {
+void Worker::measure_memory(Outcome& outcome) {
   const std::uint64_t before = process_.private_bytes();
-  const MemoryUse use = read_reply(process_.ask({{"op", "memory"}}), [](const Json& reply) {
-    return MemoryUse{reply.at("peak_bytes"), reply.at("scratch_bytes")};
+  read_reply(process_.ask({{"op", "memory"}}), [&](const Json& reply) {
+    outcome.memory = {reply.at("peak_bytes"), reply.at("scratch_bytes"), reply.at("device_bytes")};
+    outcome.route = reply.at("route");
   });
   // A peak can come and go between two of the parent's looks.
-  process_.check_memory(before + use.peak_bytes);
-  return use;
+  process_.check_memory(before + outcome.memory.peak_bytes);
 }
 
 }  // namespace uniqbench

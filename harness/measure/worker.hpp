@@ -2,44 +2,33 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "common/outcome.hpp"
 #include "measure/judge.hpp"
 #include "measure/process.hpp"
-#include "uniq/backend.hpp"
 
 namespace uniqbench {
 
-/// What a worker has on this machine. The parent asks one, so that it never initialises CUDA.
-struct Abilities {
-  struct Entry {
-    std::string name;
-    uniq::Device device;
-    std::string unavailable;  ///< Why it cannot run. Empty if it can.
-  };
-  std::vector<Entry> backends;
-  uniq::GpuInfo gpu;
-
-  std::vector<std::string> names() const;
-  const Entry& find(const std::string& name) const;
-};
-Abilities ask_abilities();
-
-/// The parent's side of the protocol. After a CellFailure, the worker is of no more use.
+/// The parent's side of the protocol. After a finding, the worker is of no more use.
 class Worker {
  public:
-  Worker(const Limits& limits, std::uint64_t hash_seed) : process_(limits, hash_seed) {}
+  Worker(const WorkerCommand& command, const Limits& limits, std::uint64_t hash_seed)
+      : process_(command, limits, hash_seed) {}
+
+  Json describe();
 
   void load(const std::string& backend, const Judge& judge);
   void load_floor(const Judge& judge);
+  void unload();
 
   /// Has every input answered and judged. `when` ends the reason of a wrong answer.
   void check(Judge& judge, const std::string& when = "");
   /// The same, for the buffers and transfers of the timed calls.
   void check_as_timed(Judge& judge);
-  double time_call_ns(double seconds);
-  MemoryUse measure_memory();
+  /// With `flush_bytes`, it times by GPU events and with a cold L2 cache.
+  double time_call_ns(double seconds, std::size_t flush_bytes = 0);
+  /// Fills in the memory and the route.
+  void measure_memory(Outcome& outcome);
 
  private:
   void judge_op(const char* op, Judge& judge, const std::string& when);

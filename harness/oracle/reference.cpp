@@ -1,6 +1,7 @@
 #include "oracle/reference.hpp"
 
-#include <algorithm>
+#include <tbb/parallel_sort.h>
+
 #include <cmath>
 #include <functional>
 
@@ -9,7 +10,8 @@ namespace {
 
 using uniq::NanRule;
 
-/// Sorts the elements, stably, and starts a new group wherever one differs from the one before.
+/// Sorts the elements by value and then position, and starts a new group wherever one differs from
+/// the one before.
 template <class ValueOf, class Less, class Same>
 Reference group_sorted(Elements input, ValueOf value_of, Less less, Same same) {
   struct Item {
@@ -19,8 +21,9 @@ Reference group_sorted(Elements input, ValueOf value_of, Less less, Same same) {
   std::vector<Item> items;
   items.reserve(input.size());
   for (std::size_t i = 0; i < input.size(); ++i) items.push_back({value_of(input.bits(i)), i});
-  std::stable_sort(items.begin(), items.end(),
-                   [&](const Item& a, const Item& b) { return less(a.value, b.value); });
+  tbb::parallel_sort(items, [&](const Item& a, const Item& b) {
+    return less(a.value, b.value) || (!less(b.value, a.value) && a.position < b.position);
+  });
 
   Reference result;
   result.inverse.resize(items.size());

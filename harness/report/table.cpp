@@ -14,14 +14,29 @@
 namespace uniqbench {
 namespace {
 
-constexpr std::string_view baseline = "std_unordered_map";
+constexpr std::string_view host_baseline = "std_unordered_map";
+constexpr std::string_view device_baseline = "torch_cuda";
 constexpr std::size_t workload_width = 39;
 constexpr std::size_t backend_width = 21;
 
 /// Three significant digits, or more for a whole number.
 std::string figure(double value) {
   if (value >= 1e6) return fmt::format("{:.0e}", value);
-  return fmt::format("{:.{}f}", value, (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
+  return fmt::format("{:.{}f}", value,
+                     (value < 0.09995 ? 1 : 0) + (value < 0.9995 ? 1 : 0) +
+                         (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0));
+}
+
+bool on_device(const Contest& contest) {
+  return contest.cells.front()->request.residency == uniq::Memory::device;
+}
+
+/// The floor on the host, and the share of the card's bandwidth on the device.
+std::string limit_text(const Cell& cell) {
+  if (cell.request.residency == uniq::Memory::device) {
+    return cell.bandwidth_share ? fmt::format("{:.1f}%", 100 * *cell.bandwidth_share) : "-";
+  }
+  return cell.floor_ns ? figure(*cell.floor_ns / static_cast<double>(cell.workload.size)) : "-";
 }
 
 std::string times(double ratio) { return ratio < 1e5 ? figure(ratio) + "x" : ">1e5x"; }
@@ -70,41 +85,58 @@ class Table {
     }
     for (const auto& [request, contests] : by_request.groups) {
       add_heading(request);
-      text_ += paint_(Style::faint,
-                      fmt::format("  {:<{}}{:<{}}{:>7}{:>7}{:>7}{:>7}{:>10}\n", "workload",
-                                  workload_width, all_backends_ ? "backend" : "winner",
-                                  backend_width, "ns/key", "spread", "floor", "vs map", "memory"));
+      const bool device = on_device(*contests.front());
+      text_ += paint_(
+          Style::faint,
+          fmt::format("  {:<{}}{:<{}}{:>7}{:>7}{:>7}{:>7}{:>10}\n", "workload", workload_width,
+                      all_backends_ ? "backend" : "winner", backend_width, "ns/key", "spread",
+                      device ? "peak" : "floor", device ? "vs pt" : "vs map", "memory"));
       for (const Contest* contest : contests) add_contest(*contest);
     }
-    if (by_request.groups.empty()) return;
-    text_ +=
-        "\n" +
-        paint_(Style::faint,
-               wrap(fmt::format(
-                   "= marks a tie. floor: ns/key only to read the input "
-                   "and write the outputs, on all the threads allowed. vs map: speed against {}. "
-                   "memory: the host's peak above the input.",
-                   baseline)));
+    if (!by_request.groups.empty()) add_legend();
+  }
+
+  void add_legend() {
+    const auto measured_on = [&](bool device) {
+      return std::ranges::any_of(contests_, [&](const Contest& contest) {
+        return !contest.entries.empty() && on_device(contest) == device;
+      });
+    };
+    std::string legend = "= marks a tie.";
+    if (measured_on(false)) {
+      legend += fmt::format(
+          " floor: ns/key only to read the input and write the outputs, on all the threads "
+          "allowed. vs map: speed against {}.",
+          host_baseline);
+    }
+    if (measured_on(true)) {
+      legend += fmt::format(
+          " peak: the input and outputs as a share of the card's bandwidth. vs pt: speed against "
+          "{}.",
+          device_baseline);
+    }
+    legend += " memory: the peak above the input, on the device if a call uses it.";
+    text_ += "\n" + paint_(Style::faint, wrap(legend));
   }
 
   void add_contest(const Contest& contest) {
     std::string label = label_of(contest.cells.front()->workload);
     if (label.size() >= workload_width) text_ += wrap(std::exchange(label, ""), 2, 2);
     const bool tie = std::ranges::count_if(contest.entries, &Entry::wins) > 1;
-    const Entry* base = contest.find(baseline);
+    const Entry* base = contest.find(on_device(contest) ? device_baseline : host_baseline);
     for (const Entry& entry : contest.entries) {
       if (!entry.wins && !all_backends_) continue;
       const Cell& cell = *entry.cell;
+      const MemoryUse& memory = cell.outcome.memory;
       const auto keys = static_cast<double>(cell.workload.size);
       const std::string name = fmt::format(
           "{:<{}}", (entry.wins && tie ? "= " : "") + printable(cell.backend), backend_width);
-      text_ +=
-          fmt::format("  {:<{}}{}{:>7}{:>7}{:>7}{:>7}{:>10}\n", std::exchange(label, ""),
-                      workload_width, entry.wins ? paint_(Style::good, name) : name,
-                      figure(entry.median_ns / keys), fmt::format("±{:.0f}%", 100 * entry.spread()),
-                      cell.floor_ns ? figure(*cell.floor_ns / keys) : "-",
-                      base != nullptr ? times(base->median_ns / entry.median_ns) : "-",
-                      bytes_text(cell.outcome.memory.peak_bytes));
+      text_ += fmt::format(
+          "  {:<{}}{}{:>7}{:>7}{:>7}{:>7}{:>10}\n", std::exchange(label, ""), workload_width,
+          entry.wins ? paint_(Style::good, name) : name, figure(entry.median_ns / keys),
+          fmt::format("±{:.0f}%", 100 * entry.spread()), limit_text(cell),
+          base != nullptr ? times(base->median_ns / entry.median_ns) : "-",
+          bytes_text(memory.device_bytes > 0 ? memory.device_bytes : memory.peak_bytes));
     }
   }
 

@@ -11,6 +11,8 @@ extern const std::string_view build_type;
 extern const std::string_view flags;
 /// Empty without CUDA.
 extern const std::string_view cuda_architectures;
+/// A hash of the files that the CUDA backends are made from.
+extern const std::string_view gpu_sources;
 /// "name=version" entries, with spaces between them.
 extern const std::string_view libraries;
 /// Empty outside a git checkout.

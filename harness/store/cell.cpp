@@ -70,7 +70,11 @@ std::string to_line(const Cell& cell) {
                {"median_ns", ok ? Json(median(outcome.samples_ns)) : Json()},
                {"floor_ns", null_unless(ok && cell.floor_ns, cell.floor_ns.value_or(0))},
                {"peak_bytes", null_unless(ok, outcome.memory.peak_bytes)},
-               {"scratch_bytes", null_unless(ok, outcome.memory.scratch_bytes)}};
+               {"scratch_bytes",
+                null_unless(ok && outcome.memory.scratch_bytes > 0, outcome.memory.scratch_bytes)}};
+  if (outcome.memory.device_bytes > 0) json["device_peak_bytes"] = outcome.memory.device_bytes;
+  if (cell.bandwidth_share) json["bandwidth_share"] = *cell.bandwidth_share;
+  if (!outcome.route.empty()) json["route"] = outcome.route;
   if (!cell.repeat.empty()) json["repeat"] = cell.repeat;
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -85,7 +89,11 @@ Cell cell_from_line(std::string_view line) {
                json.at("reason"),
                json.at("samples_ns").get<std::vector<double>>(),
                {unless_null<std::uint64_t>(json, "peak_bytes"),
-                unless_null<std::uint64_t>(json, "scratch_bytes")}}};
+                unless_null<std::uint64_t>(json, "scratch_bytes"),
+                unless_null<std::uint64_t>(json, "device_peak_bytes")},
+               unless_null<std::string>(json, "route")}};
+    if (json.contains("bandwidth_share"))
+      cell.bandwidth_share = json.at("bandwidth_share").get<double>();
     if (const auto floor = unless_null<double>(json, "floor_ns"); floor > 0) cell.floor_ns = floor;
     cell.repeat = unless_null<std::string>(json, "repeat");
     const auto& samples = cell.outcome.samples_ns;

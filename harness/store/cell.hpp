@@ -33,6 +33,8 @@ struct Cell {
   Request request;
   Outcome outcome;
   std::optional<double> floor_ns{};
+  /// The input and outputs over the time, as a share of the card's peak. Only on the device.
+  std::optional<double> bandwidth_share{};
   std::string repeat{};  ///< For a finding, the command that shows it again.
 
   /// The same for the cells that are compared with each other.

@@ -39,7 +39,7 @@ Json caches() {
   }
 }
 
-Json machine(const uniq::GpuInfo& gpu) {
+Json machine(const Card& gpu) {
   utsname system{};
   uname(&system);
   return {{"cpu", cpu_field("model name")},
@@ -53,8 +53,11 @@ Json machine(const uniq::GpuInfo& gpu) {
           {"memory_bytes", proc_bytes("/proc/meminfo", "MemTotal")},
           {"huge_pages", huge_page_mode()},
           {"kernel", system.release},
-          {"gpu",
-           gpu.available ? Json{{"name", gpu.name}, {"memory_bytes", gpu.memory_bytes}} : Json()},
+          {"gpu", gpu.available ? Json{{"name", gpu.name},
+                                       {"memory_bytes", gpu.memory_bytes},
+                                       {"l2_bytes", gpu.l2_bytes},
+                                       {"bytes_per_second", gpu.bytes_per_second}}
+                                : Json()},
           {"driver", gpu.available ? Json(gpu.driver) : Json()}};
 }
 
@@ -73,6 +76,7 @@ Json build() {
           {"type", build_info::build_type},
           {"flags", build_info::flags},
           {"cuda_architectures", text_or_null(build_info::cuda_architectures)},
+          {"gpu_sources", build_info::gpu_sources},
           {"libraries", libraries},
           {"program_hash", file_hash("/proc/self/exe")}};
 }
@@ -87,6 +91,7 @@ Json make_manifest(const RunSetup& setup) {
           {"cell", text_or_null(setup.cell)},
           {"generator_version", setup.generator_version},
           {"input_hashes", setup.input_hashes},
+          {"peers", setup.peer_versions},
           {"machine", machine(setup.gpu)},
           {"build", build()}};
 }

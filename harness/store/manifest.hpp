@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/card.hpp"
 #include "common/request.hpp"
-#include "uniq/memory.hpp"
 
 namespace uniqbench {
 
@@ -19,7 +19,8 @@ struct RunSetup {
   std::string cell;                   ///< The one cell asked for, if any.
   int generator_version = 0;
   std::map<std::string, std::string> input_hashes;  ///< For each file and stream.
-  uniq::GpuInfo gpu;
+  Card gpu;
+  std::map<std::string, std::string> peer_versions{};
 };
 
 Json make_manifest(const RunSetup& setup);

@@ -1,11 +1,12 @@
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(harness_tests ${test_sources})
-target_link_libraries(harness_tests PRIVATE uniqbench_verify uniqbench_report uniq GTest::gmock_main)
+target_link_libraries(harness_tests PRIVATE uniqbench_verify uniqbench_report uniqbench_gpu GTest::gmock_main)
 gtest_discover_tests(harness_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # The program with faulty backends, and with the CUDA backends on the host emulator.
-add_executable(uniqbench_planted planted.cpp)
+add_executable(uniqbench_planted planted.cpp ../gpu/cuda.cpp)
 target_link_libraries(uniqbench_planted PRIVATE uniqbench_cli uniq_emulated)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/harness/peers ${CMAKE_CURRENT_BINARY_DIR}/peers SYMBOLIC)
 
 # The tests that use the programs as a user would.
 find_program(UNIQ_PYTEST NAMES pytest-3 pytest REQUIRED)
@@ -17,5 +18,6 @@ foreach(script IN LISTS scripts)
     UNIQBENCH=$<TARGET_FILE:uniqbench>
     UNIQBENCH_PLANTED=$<TARGET_FILE:uniqbench_planted>
     UNIQBENCH_SANITIZE=${UNIQ_SANITIZE}
+    UNIQBENCH_PYTHON=
     PYTHONDONTWRITEBYTECODE=1)
 endforeach()

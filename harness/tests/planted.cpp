@@ -13,7 +13,7 @@
 #include "cli/cli.hpp"
 #include "common/elements.hpp"
 #include "core/outputs.hpp"
-#include "core/pool.hpp"
+#include "emulator.hpp"
 
 namespace {
 
@@ -84,6 +84,17 @@ std::size_t device_write_past_end(const Call& call) {
   const std::span<std::byte> values = answer.bytes(Output::values);
   uniq::copy(values.data() + values.size(), uniq::Memory::device, "", uniq::Memory::host, 1);
   return answer.groups;
+}
+
+std::size_t device_hog(const Call& call) {
+  const uniq::Allocation memory(uniq::Memory::device, uniq::gpu_info().memory_bytes);
+  return Answer(call, call.options, "cub_sort_rle").groups;
+}
+
+/// As a kernel's illegal access does, it spoils every later CUDA call of its process.
+std::size_t device_fault(const Call& call) {
+  if (call.options.order == uniq::Order::first) uniq::emulator::lose_context();
+  return Answer(call, call.options, "cub_sort_rle").groups;
 }
 
 std::size_t unwritten_output(const Call& call) {
@@ -183,6 +194,8 @@ int main(int argc, char** argv) {
                          {"later_first_index", "", cpu, later_first_index},
                          {"write_past_end", "", cpu, write_past_end},
                          {"device_past_end", "", uniq::Device::cuda, device_write_past_end},
+                         {"device_hog", "", uniq::Device::cuda, device_hog},
+                         {"device_fault", "", uniq::Device::cuda, device_fault},
                          {"unwritten_output", "", cpu, unwritten_output},
                          {"changed_input", "", cpu, changed_input},
                          {"stale_workspace", "", cpu, stale_workspace},

@@ -145,7 +145,7 @@ def test_list_gives_a_reason_exactly_when_a_backend_is_unavailable(backends):
 
 def test_every_available_backend_passes_verify(uniqbench, backends):
     lines = uniqbench("verify", "--random-cases", "200").stdout.splitlines()
-    assert [line.split()[:2] for line in lines] == [
+    assert [line.split()[:2] for line in lines[:-1]] == [
         [backend["name"], "passed" if backend["available"] else "skipped:"] for backend in backends
     ]
 

@@ -122,6 +122,9 @@ def test_the_schema_has_the_keys_and_names_that_the_program_has(uniqbench):
         return set(message.split("allowed: ")[1].strip().split(", "))
 
     axes = SCHEMA["definitions"]["sweep"]["properties"]
+    assert allowed(second_sweep() | {"workers": "?"}) == set(
+        SCHEMA["properties"]["workers"]["enum"]
+    )
     assert allowed({"?": 1}) == set(SCHEMA["properties"])
     assert allowed({"sweeps": [{"?": 1}]}) == set(axes)
     for axis in ("dtype", "layout", "order", "nan", "index_type", "allocation", "residency"):

@@ -113,6 +113,12 @@ void add_large_cases(FixedCases& all) {
   all.add("whole-floats", DType::float64, series(1 << 15, [](std::size_t i) {
             return float_bits(DType::float64, 0x1p30 + static_cast<double>(i % 8192));
           }));
+  // Enough keys for each of a card's threads to take several, and for Thrust's TBB sort to split.
+  const auto group_of = [](std::size_t i) { return i % 2 == 0 ? i % 6 : i % 20'011; };
+  all.add("many-groups", DType::int64,
+          series(300'000, [&](std::size_t i) { return group_of(i) * 0x2545f4914f6cdd1d; }));
+  all.add("narrow-range", DType::int32,
+          series(300'000, [&](std::size_t i) { return 8 * group_of(i) - 9001; }));
   all.add("only-nans", DType::float32, Bits(1 << 17, 0x7fc00000));
 }
 

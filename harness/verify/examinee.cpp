@@ -30,12 +30,12 @@ void Examinee::examine(const Case& example, Judge& judge) {
 
 Outcome Examinee::attempt(Judge& judge) {
   try {
-    if (!worker_) worker_ = std::make_unique<Worker>(limits_, seed_);
-    worker_->load(backend_, judge);
+    if (!worker_) worker_ = std::make_unique<Worker>(worker_command(backend_), limits_, seed_);
+    worker_->load(backend_.name, judge);
     worker_->check(judge);
     return {};
   } catch (const CellFailure& failure) {
-    worker_.reset();
+    if (is_finding(failure.status)) worker_.reset();
     return Outcome::of(failure);
   }
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "measure/abilities.hpp"
 #include "measure/worker.hpp"
 #include "verify/cases.hpp"
 
@@ -24,7 +25,7 @@ class Examinee {
     Case smallest;  ///< The outcome is that of this case.
   };
 
-  Examinee(std::string backend, const Limits& limits, std::uint64_t seed)
+  Examinee(Abilities::Entry backend, const Limits& limits, std::uint64_t seed)
       : backend_(std::move(backend)), limits_(limits), seed_(seed) {}
 
   /// `judge` is for the same case.
@@ -37,7 +38,7 @@ class Examinee {
  private:
   Outcome attempt(Judge& judge);
 
-  std::string backend_;
+  Abilities::Entry backend_;
   Limits limits_;
   std::uint64_t seed_;
   std::unique_ptr<Worker> worker_;

@@ -1,5 +1,7 @@
 #include "workload/key_values.hpp"
 
+#include <tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -25,7 +27,7 @@ auto draw_distinct(std::size_t count, Draw draw) {
   while (values.size() < count) {
     const auto kept = std::ssize(values);
     while (values.size() < count) values.push_back(draw());
-    std::sort(values.begin() + kept, values.end());
+    tbb::parallel_sort(values.begin() + kept, values.end());
     std::inplace_merge(values.begin(), values.begin() + kept, values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
   }

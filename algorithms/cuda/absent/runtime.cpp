@@ -7,7 +7,7 @@
 namespace uniq {
 
 const GpuInfo& gpu_info() {
-  static const GpuInfo info{.reason = "this build has no CUDA; install the toolkit and rebuild"};
+  static const GpuInfo info{.reason = core::left_out};
   return info;
 }
 
@@ -19,6 +19,8 @@ void core::device_copy(void* /*to*/, Memory /*to_memory*/, const void* /*from*/,
                        Memory /*from_memory*/, std::size_t /*bytes*/, Stream /*stream*/) {
   throw Unavailable(gpu_info().reason);
 }
+
+void core::device_queue_unique(const Call& /*call*/) { throw Unavailable(gpu_info().reason); }
 
 #define UNIQ_CPU_BACKEND(name)
 #define UNIQ_CUDA_BACKEND(name) \

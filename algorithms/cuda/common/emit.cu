@@ -66,15 +66,16 @@ core::Scratch<Pos> rank_by_first(const Queue& queue, Groups<Key> groups, Marks m
 
 template <class Key>
 core::Scratch<Pos> rank_by_key(const Queue& queue, Groups<Key> groups) {
+  const KeyRange<Key> range = groups.range;
   auto keys = queue.array<Key>(groups.size);
   auto ids = queue.array<Pos>(groups.size);
   Key* unsorted_keys = keys.data();
   Pos* unsorted_ids = ids.data();
   for_each(queue, groups.size, [=] UNIQ_DEVICE(std::size_t id) {
-    unsorted_keys[id] = groups.keys[id];
+    unsorted_keys[id] = range.offset(groups.keys[id]);
     unsorted_ids[id] = static_cast<Pos>(id);
   });
-  radix_sort(queue, keys, ids);
+  radix_sort(queue, keys, ids, range.bits());
 
   auto result = queue.array<Pos>(groups.size);
   Pos* ranks = result.data();
@@ -158,14 +159,8 @@ std::size_t emit(const Job<Key>& job, const Groups<Key>& groups,
   return total;
 }
 
-using WriteInverse = std::function<void(Ranks)>;
-template std::size_t emit(const Job<std::uint8_t>&, const Groups<std::uint8_t>&,
-                          const WriteInverse&);
-template std::size_t emit(const Job<std::uint16_t>&, const Groups<std::uint16_t>&,
-                          const WriteInverse&);
-template std::size_t emit(const Job<std::uint32_t>&, const Groups<std::uint32_t>&,
-                          const WriteInverse&);
-template std::size_t emit(const Job<std::uint64_t>&, const Groups<std::uint64_t>&,
-                          const WriteInverse&);
+#define UNIQ_EMIT(Key) \
+  template std::size_t emit(const Job<Key>&, const Groups<Key>&, const std::function<void(Ranks)>&);
+UNIQ_FOR_EACH_KEY(UNIQ_EMIT)
 
 }  // namespace uniq::gpu

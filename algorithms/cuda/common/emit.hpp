@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "cuda/common/job.hpp"
+#include "cuda/common/probe.hpp"
 
 namespace uniq::gpu {
 
@@ -15,6 +16,7 @@ template <class Key>
 struct Groups {
   Pos size;
   bool sorted;  ///< Whether the ids ascend with the keys.
+  KeyRange<Key> range;
   const Key* keys;
   const Pos* counts;  ///< Needed if counts are asked for.
   const Pos* first;   ///< May be null only if `sorted`, for no first index and not `first` order.

@@ -3,36 +3,29 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
-#include <string>
+#include <cstdint>
 
 #include "core/codec.hpp"
 #include "core/device_runtime.hpp"
 #include "core/outputs.hpp"
 #include "core/pool.hpp"
+#include "core/pos32.hpp"
 #include "platform.hpp"
 #include "uniq/backend.hpp"
-#include "uniq/errors.hpp"
 
 namespace uniq::gpu {
 
-/// A position, id or count. See `limits`.
-using Pos = unsigned;
+using Pos = core::Pos32;
 inline constexpr Pos no_position = ~Pos{0};
 inline constexpr unsigned warp_threads = 32;
-
-/// CUB's run-length encode takes an int, and narrows a larger count in silence.
-inline Support limits(const Request& request) {
-  constexpr std::size_t most = std::numeric_limits<int>::max();
-  if (request.size <= most) return {};
-  return {"the CUDA backends take at most " + std::to_string(most) + " elements"};
-}
 
 /// Scratch memory and work on the call's stream. A block may go back to the pool while a kernel
 /// still uses it: whatever borrows it next comes later on the same stream.
 struct Queue {
   core::Pool& pool;
   Stream stream;
+
+  const Thresholds& thresholds() const { return pool.tuning.gpu; }
 
   template <class T>
   core::Scratch<T> array(std::size_t size) const {
@@ -49,7 +42,7 @@ struct Queue {
 
   unsigned blocks_for(std::size_t size) const {
     const std::size_t blocks = (size + block_threads - 1) / block_threads;
-    return static_cast<unsigned>(std::min(blocks, pool.tuning.gpu_max_blocks));
+    return static_cast<unsigned>(std::min(blocks, thresholds().max_blocks));
   }
 };
 
@@ -104,17 +97,32 @@ void fill(const Queue& queue, const core::Scratch<T>& array, T value) {
   for_each(queue, array.size(), [=] UNIQ_DEVICE(std::size_t i) { data[i] = value; });
 }
 
-/// Loading first keeps the threads of a hot key from queueing at one address.
-UNIQ_DEVICE inline void lower_to(Pos* least, Pos position) {
-  if (position < atomic_load(least)) atomic_min(least, position);
+enum class Space : std::uint8_t { global, shared };
+
+/// A look before an atomic. In global memory it keeps the threads of a hot key from queueing at one
+/// address. In shared memory it gives `unknown`: the atomic is cheap there, and compute-sanitizer's
+/// racecheck would take the load for a race.
+template <Space Where, class T>
+UNIQ_DEVICE T peek(T* at, T unknown) {
+  return Where == Space::global ? atomic_load(at) : unknown;
+}
+
+template <Space Where = Space::global>
+UNIQ_DEVICE void lower_to(Pos* least, Pos position) {
+  if (position < peek<Where>(least, no_position)) atomic_min(least, position);
+}
+
+/// Only for global memory.
+template <class T>
+UNIQ_DEVICE void raise_to(T* most, T value) {
+  if (value > atomic_load(most)) atomic_max(most, value);
 }
 
 /// The kernel of a CUDA backend that is written as `std::size_t Algorithm<Key>::run(Job<Key>)`.
 template <template <class Key> class Algorithm>
 std::size_t cuda_kernel(const Call& call) {
-  core::device_check_clean();
-  try {
-    const std::size_t groups = core::with_key_type(call.input.dtype, [&]<class Key>() {
+  return core::run_to_end(call, [&] {
+    return core::with_key_type(call.input.dtype, [&]<class Key>() {
       const InputView& input = call.input;
       return Algorithm<Key>::run(
           {call,
@@ -124,15 +132,12 @@ std::size_t cuda_kernel(const Call& call) {
             core::Codec<Key>(input.dtype, call.options.nan)},
            core::claim_indices(call, Output::inverse, input.size)});
     });
-    core::device_synchronize(call.stream);
-    return groups;
-  } catch (const DeviceError&) {
-    throw;
-  } catch (...) {
-    // Queued kernels must not outlive the call: the workspace may serve another stream next.
-    core::device_synchronize(call.stream);
-    throw;
-  }
+  });
 }
 
 }  // namespace uniq::gpu
+
+/// For the explicit instantiations of a template on the key type.
+#define UNIQ_FOR_EACH_KEY(instantiate)                                            \
+  instantiate(std::uint8_t) instantiate(std::uint16_t) instantiate(std::uint32_t) \
+      instantiate(std::uint64_t)

@@ -1,6 +1,6 @@
 #include "cuda/common/primitives.hpp"
 
-#include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "cub.hpp"
@@ -21,13 +21,14 @@ void run_cub(const Queue& queue, const char* what, CubCall call) {
 }  // namespace
 
 template <class Key>
-void radix_sort(const Queue& queue, core::Scratch<Key>& keys, core::Scratch<Pos>& payload) {
+void radix_sort(const Queue& queue, core::Scratch<Key>& keys, core::Scratch<Pos>& payload,
+                int bits) {
+  if (bits == 0) return;
   auto other_keys = queue.array<Key>(keys.size());
   auto other_payload = queue.array<Pos>(payload.size());
   cub::DoubleBuffer<Key> key_buffer(keys.data(), other_keys.data());
   cub::DoubleBuffer<Pos> payload_buffer(payload.data(), other_payload.data());
   const auto size = static_cast<int>(keys.size());
-  constexpr int bits = 8 * sizeof(Key);
   run_cub(queue, "CUB's radix sort", [&](void* storage, std::size_t& bytes) {
     if (payload.size() == 0) {
       return cub::DeviceRadixSort::SortKeys(storage, bytes, key_buffer, size, 0, bits,
@@ -58,13 +59,9 @@ void exclusive_sum(const Queue& queue, const Pos* in, Pos* out, std::size_t size
   });
 }
 
-template void radix_sort(const Queue&, core::Scratch<std::uint8_t>&, core::Scratch<Pos>&);
-template void radix_sort(const Queue&, core::Scratch<std::uint16_t>&, core::Scratch<Pos>&);
-template void radix_sort(const Queue&, core::Scratch<std::uint32_t>&, core::Scratch<Pos>&);
-template void radix_sort(const Queue&, core::Scratch<std::uint64_t>&, core::Scratch<Pos>&);
-template Pos encode_runs(const Queue&, const core::Scratch<std::uint8_t>&, std::uint8_t*, Pos*);
-template Pos encode_runs(const Queue&, const core::Scratch<std::uint16_t>&, std::uint16_t*, Pos*);
-template Pos encode_runs(const Queue&, const core::Scratch<std::uint32_t>&, std::uint32_t*, Pos*);
-template Pos encode_runs(const Queue&, const core::Scratch<std::uint64_t>&, std::uint64_t*, Pos*);
+#define UNIQ_PRIMITIVES(Key)                                                             \
+  template void radix_sort(const Queue&, core::Scratch<Key>&, core::Scratch<Pos>&, int); \
+  template Pos encode_runs(const Queue&, const core::Scratch<Key>&, std::add_pointer_t<Key>, Pos*);
+UNIQ_FOR_EACH_KEY(UNIQ_PRIMITIVES)
 
 }  // namespace uniq::gpu

@@ -8,10 +8,11 @@
 
 namespace uniq::gpu {
 
-/// Sorts unsigned keys, stably. `payload` moves with them unless it is empty. Either array may come
-/// back as another block of memory.
+/// Sorts unsigned keys by their low `bits` bits, stably. `payload` moves with them unless it is
+/// empty. Either array may come back as another block of memory.
 template <class Key>
-void radix_sort(const Queue& queue, core::Scratch<Key>& keys, core::Scratch<Pos>& payload);
+void radix_sort(const Queue& queue, core::Scratch<Key>& keys, core::Scratch<Pos>& payload,
+                int bits);
 
 /// Writes each run's key and length, and returns the number of runs. It waits for the stream.
 template <class Key>

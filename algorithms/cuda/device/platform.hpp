@@ -2,12 +2,10 @@
 // the same kernels for the host with tests/emulator/platform.hpp in this file's place.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include <cstddef>
 #include <cstdint>
 
-#include "uniq/memory.hpp"
+#include "cuda/check.hpp"
 
 #define UNIQ_DEVICE __device__
 
@@ -15,18 +13,13 @@ namespace uniq::gpu {
 
 inline constexpr unsigned block_threads = 256;
 
-/// Throws DeviceError, or OutOfMemory, naming `what` failed.
-void check(cudaError_t status, const char* what);
-
-inline cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream.handle); }
-
-#ifdef __CUDACC__
-
 __device__ inline unsigned thread_index() { return threadIdx.x; }
 __device__ inline unsigned block_index() { return blockIdx.x; }
 __device__ inline unsigned block_count() { return gridDim.x; }
 __device__ inline void barrier() { __syncthreads(); }
 __device__ inline unsigned popcount(unsigned bits) { return __popc(bits); }
+/// 64 for zero.
+__device__ inline unsigned leading_zeros(std::uint64_t bits) { return __clzll(bits); }
 
 // All 32 lanes of a warp must make these two calls together.
 __device__ inline unsigned ballot(bool vote) { return __ballot_sync(~0U, vote); }
@@ -46,6 +39,10 @@ __device__ T atomic_cas(T* at, T expected, T desired) {
 }
 __device__ inline unsigned atomic_add(unsigned* at, unsigned value) { return atomicAdd(at, value); }
 __device__ inline void atomic_min(unsigned* at, unsigned value) { atomicMin(at, value); }
+template <class T>
+__device__ void atomic_max(T* at, T value) {
+  atomicMax(at, value);
+}
 __device__ inline void atomic_or(unsigned* at, unsigned value) { atomicOr(at, value); }
 
 template <class Shared, class Body>
@@ -60,7 +57,5 @@ void launch(Stream stream, unsigned blocks, Body body) {
   kernel<Shared><<<blocks, block_threads, 0, native(stream)>>>(body);
   check(cudaGetLastError(), "launching a kernel");
 }
-
-#endif
 
 }  // namespace uniq::gpu

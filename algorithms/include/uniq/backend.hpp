@@ -42,7 +42,8 @@ struct Backend {
   std::string_view name;
   std::string_view description;
   Device device = Device::cpu;
-  /// Writes the wanted outputs and returns the number of groups. Call it through `run`.
+  /// Writes the wanted outputs and returns the number of groups. Call it through `run`. Null
+  /// if this build lacks what the backend needs.
   std::size_t (*kernel)(const Call&) = nullptr;
   /// The backend's own limits, if it has any. Ask through `supports`.
   Support (*limits)(const Request&) = nullptr;
@@ -61,6 +62,16 @@ struct Backend {
   std::size_t run(const InputView& input, const Options& options, const OutputViews& outputs,
                   Workspace& workspace, Stream stream = {}) const;
 };
+
+/// Queues a whole call on `stream` and returns without waiting, so a CUDA graph can capture it. It
+/// always sorts, since choosing a route would read from the device. Each wanted output needs room
+/// for n elements, of which the first k are written; `outputs.group_count` receives k.
+///
+/// It allocates only the first time that a workspace serves a dtype, size and options, so make one
+/// such call before a capture. Until the work has run, and for as long as a graph of it lives, the
+/// workspace must live too, and serve nothing but equal calls on that stream.
+void unique_async(const InputView& input, const Options& options, const OutputViews& outputs,
+                  Workspace& workspace, Stream stream);
 
 /// Every built-in backend, available or not.
 std::span<const Backend> backends();

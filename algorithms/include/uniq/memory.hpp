@@ -14,7 +14,8 @@ struct Stream {
   void* handle = nullptr;
 };
 
-/// Uninitialised memory, aligned for any dtype. Large host blocks ask for huge pages.
+/// Uninitialised memory, aligned for any dtype. Large host blocks ask for huge pages. Device
+/// blocks come from a CUDA memory pool, which keeps up to an eighth of the card for reuse.
 class Allocation {
  public:
   Allocation() = default;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <limits>
 #include <memory>
+#include <string_view>
 
 namespace uniq {
 
@@ -24,6 +25,8 @@ class Workspace {
   std::size_t bytes() const;
   /// The most that it has held at once.
   std::size_t peak_bytes() const;
+  /// Which way its latest call went, for people to read. Empty if that backend has only one.
+  std::string_view route() const;
 
  private:
   friend class core::Pool;

@@ -1,4 +1,4 @@
-// Takes the place of cuda/device/cub.hpp. It refuses what CUB 3 would get wrong in silence, and
+// Takes the place of cuda/device/cub.hpp. It throws where CUB 3 would go wrong in silence, and
 // spoils whatever CUB may overwrite. So it tests our use of CUB, not CUB.
 #pragma once
 
@@ -6,14 +6,13 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <initializer_list>
 #include <numeric>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "emulator.hpp"
-#include "uniq/memory.hpp"
+#include "uniq/errors.hpp"
 
 namespace uniq::emulator {
 
@@ -26,37 +25,45 @@ struct Range {
   std::size_t bytes;
 };
 
-inline const char* check_ranges(const DeviceAccess& device, std::initializer_list<Range> ranges) {
-  for (const Range& range : ranges) {
-    if (range.bytes == 0) continue;
-    if (!device.holds(range.begin, range.bytes)) return "a range is not within device memory";
-    for (const Range& other : ranges) {
-      if (&other != &range && other.bytes > 0 && range.begin < other.begin + other.bytes &&
-          other.begin < range.begin + range.bytes) {
-        return "two ranges overlap";
-      }
-    }
-  }
-  return nullptr;
+inline void require(bool kept, const char* otherwise) {
+  if (!kept) throw DeviceError(std::string("CUB's contract is broken: ") + otherwise);
 }
 
-/// Null storage asks for the size, which depends on the call's `work`. `run` is given the storage.
-template <class Run>
-const char* with_storage(void* storage, std::size_t& bytes, std::size_t work, Run run) {
-  const std::size_t needed = 256 + work / 8;
+inline void check_ranges(const std::vector<Range>& ranges) {
+  for (const Range& range : ranges) {
+    if (range.bytes == 0) continue;
+    require(on_device(range.begin, range.bytes), "a range is not within device memory");
+    for (const Range& other : ranges) {
+      require(&other == &range || other.bytes == 0 || range.begin >= other.begin + other.bytes ||
+                  other.begin >= range.begin + range.bytes,
+              "two ranges overlap");
+    }
+  }
+}
+
+/// Null storage asks for the size, which grows with the call's `ranges`. Otherwise it queues
+/// `work`.
+template <class Work>
+cudaError_t query_or_queue(void* storage, std::size_t& bytes, std::vector<Range> ranges,
+                           cudaStream_t stream, Work work) {
+  std::size_t needed = 256;
+  for (const Range& range : ranges) needed += range.bytes / 16;
   if (storage == nullptr) {
     bytes = needed;
-    return nullptr;
+  } else {
+    require(bytes >= needed, "the temporary storage is too small");
+    ranges.emplace_back(static_cast<std::byte*>(storage), needed);
+    check_ranges(ranges);
+    submit(stream, [=] {
+      std::memset(storage, 0xef, needed);
+      work();
+    });
   }
-  const DeviceAccess device;
-  if (bytes < needed || !device.holds(storage, needed)) return "the temporary storage is too small";
-  std::memset(storage, 0xef, needed);
-  return run(device, Range(static_cast<std::byte*>(storage), needed));
+  return cudaGetLastError();  // As in CUB, an earlier error shows as this call's.
 }
 
 }  // namespace uniq::emulator
 
-// NOLINTBEGIN(readability-identifier-naming): the names are CUB's.
 namespace cub {
 
 template <class T>
@@ -71,54 +78,53 @@ struct DoubleBuffer {
 
 struct DeviceRadixSort {
   template <class Key, class Value>
-  static const char* SortPairs(void* storage, std::size_t& bytes, DoubleBuffer<Key>& keys,
+  static cudaError_t SortPairs(void* storage, std::size_t& bytes, DoubleBuffer<Key>& keys,
                                DoubleBuffer<Value>& values, int size, int begin_bit, int end_bit,
-                               uniq::Stream /*stream*/) {
-    return sort(storage, bytes, keys, values, size, size, begin_bit, end_bit);
-  }
-
-  template <class Key>
-  static const char* SortKeys(void* storage, std::size_t& bytes, DoubleBuffer<Key>& keys, int size,
-                              int begin_bit, int end_bit, uniq::Stream /*stream*/) {
-    DoubleBuffer<char> none(nullptr, nullptr);
-    return sort(storage, bytes, keys, none, size, 0, begin_bit, end_bit);
-  }
-
- private:
-  template <class Key, class Value>
-  static const char* sort(void* storage, std::size_t& bytes, DoubleBuffer<Key>& keys,
-                          DoubleBuffer<Value>& values, std::size_t size, std::size_t value_count,
-                          int begin_bit, int end_bit) {
+                               cudaStream_t stream) {
     static_assert(std::is_unsigned_v<Key>, "CUB orders zeros and NaNs in its own way");
-    if (begin_bit < 0 || begin_bit >= end_bit || end_bit > int{8 * sizeof(Key)}) {
-      return "the bit range is empty or wider than the key";
-    }
-    const auto run = [&](const auto& device, uniq::emulator::Range temporary) {
-      const char* broken = check_ranges(device, {temporary,
-                                                 {keys.Current(), size},
-                                                 {keys.Alternate(), size},
-                                                 {values.Current(), value_count},
-                                                 {values.Alternate(), value_count}});
-      if (broken != nullptr) return broken;
-      std::vector<std::size_t> order(size);
+    uniq::emulator::require(
+        0 <= begin_bit && begin_bit < end_bit && end_bit <= int{8 * sizeof(Key)},
+        "the bit range is empty or wider than the key");
+    const auto count = static_cast<std::size_t>(size);
+    const std::size_t value_count = std::is_same_v<Value, NoValue> ? 0 : count;
+    // The result may land in either buffer.
+    const int flip = static_cast<int>((count + uniq::emulator::settings().seed) % 2);
+    const auto work = [=] {
+      std::vector<std::size_t> order(count);
       std::iota(order.begin(), order.end(), 0);
       std::ranges::stable_sort(order, {}, [&](std::size_t i) {
         return std::uint64_t{keys.Current()[i]} << (64 - end_bit) >> (64 - end_bit + begin_bit);
       });
-      // CUB may leave the result in either buffer.
-      const int landing = static_cast<int>((size + uniq::emulator::settings().seed) % 2);
-      permute(keys, order, landing);
-      if (value_count > 0) permute(values, order, landing);
-      return broken;
+      permute(keys, order, flip);
+      if (value_count > 0) permute(values, order, flip);
     };
-    const std::size_t work = size * (end_bit - begin_bit) / 8 + value_count * sizeof(Value);
-    return uniq::emulator::with_storage(storage, bytes, work, run);
+    const cudaError_t status = uniq::emulator::query_or_queue(storage, bytes,
+                                                              {{keys.Current(), count},
+                                                               {keys.Alternate(), count},
+                                                               {values.Current(), value_count},
+                                                               {values.Alternate(), value_count}},
+                                                              stream, work);
+    if (storage != nullptr) {
+      keys.selector ^= flip;
+      values.selector ^= flip;
+    }
+    return status;
   }
 
+  template <class Key>
+  static cudaError_t SortKeys(void* storage, std::size_t& bytes, DoubleBuffer<Key>& keys, int size,
+                              int begin_bit, int end_bit, cudaStream_t stream) {
+    DoubleBuffer<NoValue> none(nullptr, nullptr);
+    return SortPairs(storage, bytes, keys, none, size, begin_bit, end_bit, stream);
+  }
+
+ private:
+  using NoValue = char;
+
   template <class T>
-  static void permute(DoubleBuffer<T>& buffer, const std::vector<std::size_t>& order, int landing) {
+  static void permute(DoubleBuffer<T> buffer, const std::vector<std::size_t>& order, int flip) {
     const std::vector<T> before(buffer.Current(), buffer.Current() + order.size());
-    buffer.selector = landing;
+    buffer.selector ^= flip;
     for (std::size_t i = 0; i < order.size(); ++i) buffer.Current()[i] = before[order[i]];
     std::fill_n(buffer.Alternate(), order.size(), T{0x5c});
   }
@@ -126,51 +132,42 @@ struct DeviceRadixSort {
 
 struct DeviceRunLengthEncode {
   template <class Key, class Count, class Size>
-  static const char* Encode(void* storage, std::size_t& bytes, const Key* in, Key* run_keys,
-                            Count* lengths, Count* runs, Size size, uniq::Stream /*stream*/) {
+  static cudaError_t Encode(void* storage, std::size_t& bytes, const Key* in, Key* run_keys,
+                            Count* lengths, Count* runs, Size size, cudaStream_t stream) {
     static_assert(std::is_same_v<Size, int>, "CUB narrows the count to an int in silence");
-    static_assert(std::is_unsigned_v<Key>,
-                  "CUB compares with ==, which parts NaNs and joins zeros");
-    const auto run = [&](const auto& device, uniq::emulator::Range temporary) {
-      const auto count = static_cast<std::size_t>(size);
-      if (const char* broken = check_ranges(device, {{in, count}})) return broken;
+    static_assert(std::is_unsigned_v<Key>, "CUB compares with ==, which parts NaNs");
+    const auto count = static_cast<std::size_t>(size);
+    const auto work = [=] {
       std::vector<std::size_t> starts;
       for (std::size_t i = 0; i < count; ++i) {
         if (i == 0 || in[i] != in[i - 1]) starts.push_back(i);
       }
       const std::size_t found = starts.size();
       starts.push_back(count);
-      const char* broken = check_ranges(
-          device, {temporary, {in, count}, {run_keys, found}, {lengths, found}, {runs, 1}});
-      if (broken != nullptr) return broken;
+      uniq::emulator::check_ranges({{in, count}, {run_keys, found}, {lengths, found}, {runs, 1}});
       for (std::size_t i = 0; i < found; ++i) {
         run_keys[i] = in[starts[i]];
         lengths[i] = static_cast<Count>(starts[i + 1] - starts[i]);
       }
       *runs = static_cast<Count>(found);
-      return broken;
     };
-    return uniq::emulator::with_storage(storage, bytes, size * sizeof(Key), run);
+    return uniq::emulator::query_or_queue(storage, bytes, {{in, count}, {runs, 1}}, stream, work);
   }
 };
 
 struct DeviceScan {
   /// One type for both sides, since CUB adds in the input's type.
   template <class T>
-  static const char* ExclusiveSum(void* storage, std::size_t& bytes, const T* in, T* out, int size,
-                                  uniq::Stream /*stream*/) {
-    const auto run = [&](const auto& device, uniq::emulator::Range temporary) {
-      const auto count = static_cast<std::size_t>(size);
-      const char* broken =
-          check_ranges(device, {temporary, {in, count}, {out, in == out ? 0 : count}});
-      if (broken != nullptr) return broken;
+  static cudaError_t ExclusiveSum(void* storage, std::size_t& bytes, const T* in, T* out, int size,
+                                  cudaStream_t stream) {
+    const auto count = static_cast<std::size_t>(size);
+    const auto work = [=] {
       T sum = 0;
       for (std::size_t i = 0; i < count; ++i) out[i] = std::exchange(sum, sum + in[i]);
-      return broken;
     };
-    return uniq::emulator::with_storage(storage, bytes, size * sizeof(T), run);
+    return uniq::emulator::query_or_queue(
+        storage, bytes, {{in, count}, {out, in == out ? 0 : count}}, stream, work);
   }
 };
 
 }  // namespace cub
-// NOLINTEND(readability-identifier-naming)

@@ -1,11 +1,14 @@
 // Runs the CUDA backends' own source on the host. It shows their logic under many interleavings,
 // and nothing of weak memory, alignment, resource limits, speed or CUB itself.
+//
+// Work waits on its stream until something synchronises, so code that forgets to gets stale data.
 #pragma once
+
+#include <cuda_runtime.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
-#include <mutex>
+#include <functional>
 
 namespace uniq::emulator {
 
@@ -18,7 +21,11 @@ struct Settings {
 #else
   bool real_threads = false;
 #endif
-  std::size_t memory_bytes = std::numeric_limits<std::size_t>::max();
+  std::size_t memory_bytes = std::size_t{1} << 30;
+  // What CUDA says at start-up.
+  cudaError_t start_status = cudaSuccess;
+  int driver_version = CUDART_VERSION;
+  bool memory_pools = true;
 };
 
 Settings& settings();
@@ -26,20 +33,13 @@ Settings& settings();
 /// The device memory that has not been freed.
 std::size_t allocated_bytes();
 
-/// Held by whatever acts as the device. Under AddressSanitizer, touching device memory without one
-/// is an error.
-class DeviceAccess {
- public:
-  DeviceAccess();
-  DeviceAccess(const DeviceAccess&) = delete;
-  DeviceAccess& operator=(const DeviceAccess&) = delete;
-  ~DeviceAccess();
+/// Whether the range lies within one device allocation.
+bool on_device(const void* data, std::size_t bytes);
 
-  /// Whether the range lies within one device allocation.
-  bool holds(const void* data, std::size_t bytes) const;
+/// Queues work, or records it if the stream is being captured.
+void submit(cudaStream_t stream, const std::function<void()>& work);
 
- private:
-  std::unique_lock<std::mutex> lock_;
-};
+/// As after an illegal access on a card: every later CUDA call fails.
+void lose_context();
 
 }  // namespace uniq::emulator

@@ -1,7 +1,6 @@
 #include "platform.hpp"
 
 #include <algorithm>
-#include <string>
 #include <vector>
 
 #include "emulator.hpp"
@@ -47,12 +46,8 @@ unsigned lanes_where(std::uint64_t value, Test test) {
   return lanes;
 }
 
-}  // namespace
-
-void emulator::run_grid(unsigned blocks, std::size_t shared_bytes,
-                        const std::function<void(void*)>& body) {
-  if (blocks == 0) throw DeviceError("a launch needs at least one block");
-  const DeviceAccess access;
+void run_grid(unsigned blocks, std::size_t shared_bytes, const std::function<void(void*)>& body) {
+  using namespace emulator;
   grid.blocks = blocks;
   grid.scheduler = settings().real_threads ? make_threads() : make_fibers(settings().seed);
   for (unsigned first = 0; first < blocks; first += resident_blocks) {
@@ -67,6 +62,14 @@ void emulator::run_grid(unsigned blocks, std::size_t shared_bytes,
   }
 }
 
+}  // namespace
+
+void emulator::launch_grid(cudaStream_t stream, unsigned blocks, std::size_t shared_bytes,
+                           const std::function<void(void*)>& body) {
+  if (blocks == 0) throw DeviceError("a launch needs at least one block");
+  submit(stream, [=] { run_grid(blocks, shared_bytes, body); });
+}
+
 void emulator::yield() { grid.scheduler->yield(); }
 
 const std::array<std::uint64_t, warp_size>& emulator::exchange(std::uint64_t value) {
@@ -76,10 +79,6 @@ const std::array<std::uint64_t, warp_size>& emulator::exchange(std::uint64_t val
   values[lane] = value;
   grid.scheduler->meet(warp_size);
   return values;
-}
-
-void gpu::check(const char* broken_contract, const char* what) {
-  if (broken_contract != nullptr) throw DeviceError(std::string(what) + ": " + broken_contract);
 }
 
 unsigned gpu::thread_index() { return grid.scheduler->self() % block_threads; }

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "uniq/memory.hpp"
+#include "cuda/check.hpp"
 
 #define UNIQ_DEVICE
 
@@ -16,7 +16,8 @@ namespace uniq::emulator {
 
 inline constexpr unsigned warp_size = 32;
 
-void run_grid(unsigned blocks, std::size_t shared_bytes, const std::function<void(void*)>& body);
+void launch_grid(cudaStream_t stream, unsigned blocks, std::size_t shared_bytes,
+                 const std::function<void(void*)>& body);
 
 /// Lets any other thread go first.
 void yield();
@@ -30,6 +31,15 @@ std::atomic_ref<T> atomic_after_yield(T* at) {
   return std::atomic_ref<T>(*at);
 }
 
+template <class T, class Better>
+void replace_if(T* at, T value, Better better) {
+  const auto shared = atomic_after_yield(at);
+  T seen = shared.load(std::memory_order_relaxed);
+  while (better(value, seen) &&
+         !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+}
+
 }  // namespace uniq::emulator
 
 namespace uniq::gpu {
@@ -37,16 +47,15 @@ namespace uniq::gpu {
 /// Two warps are enough for a barrier to matter.
 inline constexpr unsigned block_threads = 64;
 
-/// The CUB stand-in returns the contract that was broken, or null.
-void check(const char* broken_contract, const char* what);
-
-inline Stream native(Stream stream) { return stream; }
-
 unsigned thread_index();
 unsigned block_index();
 unsigned block_count();
 void barrier();
 inline unsigned popcount(unsigned bits) { return static_cast<unsigned>(std::popcount(bits)); }
+
+inline unsigned leading_zeros(std::uint64_t bits) {
+  return static_cast<unsigned>(std::countl_zero(bits));
+}
 
 unsigned ballot(bool vote);
 unsigned match(std::uint64_t value);
@@ -68,16 +77,19 @@ inline void atomic_or(unsigned* at, unsigned value) {
   emulator::atomic_after_yield(at).fetch_or(value, std::memory_order_relaxed);
 }
 inline void atomic_min(unsigned* at, unsigned value) {
-  const auto shared = emulator::atomic_after_yield(at);
-  unsigned seen = shared.load(std::memory_order_relaxed);
-  while (value < seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
-  }
+  emulator::replace_if(at, value, std::less{});
+}
+template <class T>
+void atomic_max(T* at, T value) {
+  emulator::replace_if(at, value, std::greater{});
 }
 
 template <class Shared, class Body>
-void launch(Stream /*stream*/, unsigned blocks, Body body) {
-  emulator::run_grid(blocks, sizeof(Shared),
-                     [&](void* shared) { body(*static_cast<Shared*>(shared)); });
+void launch(Stream stream, unsigned blocks, Body body) {
+  static_assert(sizeof(Shared) <= 48 << 10, "a block has 48 KiB of static shared memory");
+  emulator::launch_grid(native(stream), blocks, sizeof(Shared),
+                        [body](void* shared) { body(*static_cast<Shared*>(shared)); });
+  check(cudaGetLastError(), "launching a kernel");
 }
 
 }  // namespace uniq::gpu

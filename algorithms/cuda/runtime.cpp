@@ -1,7 +1,10 @@
+#include <cstdint>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "core/device_runtime.hpp"
-#include "platform.hpp"
+#include "cuda/check.hpp"
 #include "uniq/errors.hpp"
 
 namespace uniq {
@@ -48,6 +51,41 @@ GpuInfo probe() {
           .memory_bytes = properties.totalGlobalMem};
 }
 
+/// cudaMalloc and cudaFree can take longer than a whole call, so freed blocks are kept for reuse,
+/// up to this share of the card. CUDA gives them up when another allocation in the process needs
+/// them.
+constexpr std::size_t kept_share = 8;
+
+/// It lives as long as the process. Both are null on a device without memory pools.
+struct Heap {
+  cudaMemPool_t pool = nullptr;
+  cudaStream_t stream = nullptr;  ///< Only for allocating and freeing.
+};
+
+Heap make_heap(int device) {
+  constexpr const char* what = "making a memory pool";
+  Heap heap;
+  int supported = 0;
+  gpu::check(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device), what);
+  if (supported == 0) return heap;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  std::uint64_t kept = gpu_info().memory_bytes / kept_share;
+  gpu::check(cudaMemPoolCreate(&heap.pool, &properties), what);
+  gpu::check(cudaMemPoolSetAttribute(heap.pool, cudaMemPoolAttrReleaseThreshold, &kept), what);
+  gpu::check(cudaStreamCreateWithFlags(&heap.stream, cudaStreamNonBlocking), what);
+  return heap;
+}
+
+Heap heap_of(int device) {
+  static std::mutex mutex;
+  static auto& heaps = *new std::map<int, Heap>;  // It must outlive every static Allocation.
+  const std::scoped_lock lock(mutex);
+  if (!heaps.contains(device)) heaps.emplace(device, make_heap(device));
+  return heaps.at(device);
+}
+
 }  // namespace
 
 const GpuInfo& gpu_info() {
@@ -66,16 +104,38 @@ void gpu::check(cudaError_t status, const char* what) {
 void* core::device_allocate(std::size_t bytes) {
   if (!gpu_info().available) throw Unavailable(gpu_info().reason);
   void* data = nullptr;
-  const cudaError_t status = cudaMalloc(&data, bytes);
+  int device = 0;
+  gpu::check(cudaGetDevice(&device), "finding the current device");
+  const Heap heap = heap_of(device);
+  const cudaError_t status = heap.pool != nullptr
+                                 ? cudaMallocFromPoolAsync(&data, bytes, heap.pool, heap.stream)
+                                 : cudaMalloc(&data, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     return nullptr;
   }
   gpu::check(status, "allocating device memory");
+  if (heap.pool != nullptr) device_synchronize({heap.stream});  // Now any stream may use it.
   return data;
 }
 
-void core::device_free(void* data) { cudaFree(data); }
+void core::device_free(void* data) {
+  int current = 0;
+  cudaPointerAttributes owner{};
+  // These fail once CUDA has shut down or lost the context, and the memory with it.
+  if (cudaGetDevice(&current) != cudaSuccess ||
+      cudaPointerGetAttributes(&owner, data) != cudaSuccess) {
+    return;
+  }
+  if (owner.device != current) cudaSetDevice(owner.device);
+  if (const Heap heap = heap_of(owner.device); heap.pool != nullptr) {
+    cudaDeviceSynchronize();
+    cudaFreeAsync(data, heap.stream);
+  } else {
+    cudaFree(data);
+  }
+  if (owner.device != current) cudaSetDevice(current);
+}
 
 void core::device_copy(void* to, Memory to_memory, const void* from, Memory from_memory,
                        std::size_t bytes, Stream stream) {
@@ -92,6 +152,12 @@ void core::device_check_clean() {
 
 void core::device_synchronize(Stream stream) {
   gpu::check(cudaStreamSynchronize(gpu::native(stream)), "running on the device");
+}
+
+bool core::device_is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status{};
+  gpu::check(cudaStreamIsCapturing(gpu::native(stream), &status), "asking about the stream");
+  return status != cudaStreamCaptureStatusNone;
 }
 
 }  // namespace uniq

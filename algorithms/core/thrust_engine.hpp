@@ -1,0 +1,76 @@
+// The steps of sort_pipeline.hpp as Thrust algorithms, on any of Thrust's systems.
+#pragma once
+
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+
+#include <cstddef>
+
+#include "core/sort_pipeline.hpp"
+
+namespace uniq::core {
+
+/// Gives Thrust its temporary storage from the workspace.
+struct PoolAllocator {
+  using value_type = char;
+
+  char* allocate(std::size_t bytes) const {
+    return bytes == 0 ? nullptr : static_cast<char*>(pool->borrow(memory, bytes));
+  }
+  void deallocate(char* data, std::size_t /*bytes*/) const { pool->give_back(data); }
+
+  Pool* pool;
+  Memory memory;
+};
+
+/// `Policy` is a Thrust execution policy that has `allocator`.
+template <class Policy>
+struct ThrustEngine {
+  Policy policy;
+  PoolAllocator allocator;
+  Stream stream;
+
+  template <class T>
+  Scratch<T> array(std::size_t size) const {
+    return {*allocator.pool, size, allocator.memory};
+  }
+
+  template <class Body>
+  void for_each(std::size_t size, Body body) const {
+    thrust::for_each_n(policy, thrust::counting_iterator<std::size_t>(0), size, body);
+  }
+
+  /// Unsigned keys and no comparator, so that Thrust takes its radix sort.
+  template <class Key>
+  void sort(Scratch<Key>& keys, Scratch<Pos32>& positions) const {
+    if (positions.size() == 0) {
+      thrust::stable_sort(policy, keys.begin(), keys.end());
+    } else {
+      thrust::stable_sort_by_key(policy, keys.begin(), keys.end(), positions.begin());
+    }
+  }
+
+  void exclusive_sum(Pos32* data, std::size_t size) const {
+    thrust::exclusive_scan(policy, data, data + size, data);
+  }
+
+  std::size_t room_for(const Pos32* groups) const {
+    Pos32 count = 0;
+    copy(&count, Memory::host, groups, allocator.memory, sizeof count, stream);
+    return count;
+  }
+};
+
+/// `make_policy` is given the allocator. Returns the number of groups.
+template <class MakePolicy>
+std::size_t run_on_thrust(const Call& call, MakePolicy make_policy) {
+  PoolAllocator allocator{&Pool::of(call.workspace), call.input.memory};
+  const ThrustEngine<decltype(make_policy(allocator))> engine{make_policy(allocator), allocator,
+                                                              call.stream};
+  return with_key_type(call.input.dtype,
+                       [&]<class Key>() { return sort_pipeline<Key>(engine, call, nullptr); });
+}
+
+}  // namespace uniq::core

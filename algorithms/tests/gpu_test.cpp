@@ -1,0 +1,235 @@
+// The CUDA backends' routes, streams and errors, and the asynchronous call. All on the host
+// emulator.
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cuda/common/probe.hpp"
+#include "emulator.hpp"
+#include "support.hpp"
+
+namespace uniq::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// The route that a backend takes to a right answer.
+std::string route_of(const char* backend, DType dtype, const Bits& keys,
+                     const gpu::Thresholds& thresholds = {}) {
+  Workspace workspace;
+  core::Pool::of(workspace).tuning.gpu = thresholds;
+  for (const Options& options : {all_outputs(Order::first), all_outputs(), Options{}}) {
+    EXPECT_EQ(run(find_backend(backend), dtype, keys, options, workspace).mismatch, "");
+  }
+  return std::string(workspace.route());
+}
+
+TEST(RoutesOnTheHost, AutoChoosesBySizeRangeAndGroups) {
+  const Bits strided = series(3000, [](std::size_t i) { return (i % 900 - 400) << 40; });
+  EXPECT_EQ(route_of("gpu_auto", DType::int64, strided), "direct");
+  EXPECT_EQ(route_of("gpu_auto", DType::float16, scattered(3000, 3000)), "direct");
+  EXPECT_EQ(route_of("gpu_auto", DType::int64, scattered(3000, 300)), "hash");
+  EXPECT_EQ(route_of("gpu_auto", DType::int64, scattered(3000, 300), {.hash_groups = 100}), "sort");
+  EXPECT_EQ(route_of("gpu_auto", DType::int64, scattered(3000, 3000)), "sort");
+  EXPECT_EQ(route_of("gpu_auto", DType::int8, scattered(2304, 3)), "sort");
+}
+
+TEST(RoutesOnTheHost, ALowEstimateFallsThroughOrGrows) {
+  const gpu::Thresholds misled{.slots_per_group = 0.01};
+  EXPECT_EQ(route_of("gpu_auto", DType::int64, scattered(3000, 300), misled),
+            "sort, after a full table");
+  EXPECT_EQ(route_of("gpu_hash", DType::int64, scattered(3000, 300), misled),
+            "hash, after a full table");
+  EXPECT_EQ(route_of("gpu_hash", DType::int64, scattered(3000, 3000)), "hash");
+}
+
+TEST(RoutesOnTheHost, DirectTakesARangeUpToItsLimit) {
+  EXPECT_EQ(route_of("gpu_direct", DType::int32, {7, 8, 7 + 65535}), "direct");
+  EXPECT_EQ(route_of("gpu_direct", DType::int32, {7, 8, 7 + 65536}), "sort, as the range is wide");
+  EXPECT_EQ(route_of("gpu_direct", DType::uint64, {0, std::uint64_t{1} << 63, 0}), "direct");
+  EXPECT_EQ(route_of("gpu_direct", DType::uint64, {0, ~std::uint64_t{0}}),
+            "sort, as the range is wide");
+}
+
+TEST(RoutesOnTheHost, TheMutantsInputPassesWithoutAMutation) {
+  EXPECT_EQ(schedules_that_fail_gpu_hash(20), 0);
+}
+
+gpu::Profile<std::uint64_t> profile_of(const Bits& keys) {
+  const Allocation bits = to_device(keys);
+  Workspace workspace;
+  const InputView input;
+  const Options options;
+  const OutputViews outputs;
+  const Call call{input, options, outputs, workspace, {}};
+  return gpu::probe<std::uint64_t>({call,
+                                    options,
+                                    {core::Pool::of(workspace), {}},
+                                    {reinterpret_cast<const std::uint64_t*>(bits.data()),
+                                     static_cast<gpu::Pos>(keys.size()),
+                                     {DType::uint64, NanRule::merge}},
+                                    {}});
+}
+
+TEST(ProbeOnTheHost, FindsTheRangeTheStrideAndTheRepeats) {
+  const auto profile = profile_of(series(1000, [](std::size_t i) { return 5 + (i / 4 << 12); }));
+  EXPECT_EQ(profile.range.low, 5);
+  EXPECT_EQ(profile.range.shift, 12);
+  EXPECT_EQ(profile.range.bits(), 8);
+  EXPECT_NEAR(profile.repeat_share, 0.75, 0.002);
+}
+
+TEST(ProbeOnTheHost, EstimatesTheGroupsOfPatternedKeys) {
+  for (const int shift : {0, 16, 40}) {
+    for (const double groups : {1, 100, 1000, 20'000}) {
+      const Bits keys =
+          series(static_cast<std::size_t>(groups), [&](std::size_t i) { return i << shift; });
+      EXPECT_NEAR(profile_of(keys).groups / groups, 1, 0.3) << groups << " << " << shift;
+    }
+  }
+}
+
+/// Eight int64 keys and their outputs on the device, with a stream of their own.
+class OwnStreamOnTheHost : public testing::Test {
+ public:
+  OwnStreamOnTheHost() { cudaStreamCreateWithFlags(&native, cudaStreamNonBlocking); }
+  ~OwnStreamOnTheHost() override { cudaStreamDestroy(native); }
+
+  static Bits read_now(const Allocation& array) {
+    Bits host(array.bytes() / 8);
+    copy(host.data(), Memory::host, array.data(), Memory::device, array.bytes());
+    return host;
+  }
+
+  void queue_keys(const Bits& host) {
+    cudaMemcpyAsync(keys.data(), host.data(), keys.bytes(), cudaMemcpyHostToDevice, native);
+  }
+
+  void queue_call() { unique_async(input, options, outputs, workspace, {native}); }
+
+  cudaGraph_t capture_call() {
+    cudaGraph_t graph = nullptr;
+    cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal);
+    try {
+      queue_call();
+    } catch (...) {
+      cudaStreamEndCapture(native, &graph);
+      cudaGraphDestroy(graph);
+      throw;
+    }
+    cudaStreamEndCapture(native, &graph);
+    return graph;
+  }
+
+  const Bits example{30, 10, 30, 20, 10, 10, 30, 30};
+  cudaStream_t native = nullptr;
+  Allocation keys = to_device(Bits(8));
+  Allocation values = to_device(Bits(8, 99));
+  Allocation counts = to_device(Bits(8, 99));
+  Allocation groups = to_device({99});
+  InputView input{keys.data(), 8, DType::int64, Memory::device};
+  Options options{.order = Order::first, .counts = true};
+  OutputViews outputs{.memory = Memory::device,
+                      .values = {values.data(), 64},
+                      .counts = {counts.data(), 64},
+                      .group_count = reinterpret_cast<std::int64_t*>(groups.data())};
+  Workspace workspace = tiny_workspace();
+};
+
+TEST_F(OwnStreamOnTheHost, EveryBackendFollowsTheStreamAndIsCompleteOnReturn) {
+  for (const Backend& backend : backends()) {
+    if (backend.device != Device::cuda || !backend.available()) continue;
+    for (const Allocation* array : {&keys, &counts, &groups})
+      cudaMemsetAsync(array->data(), 0, array->bytes(), native);
+    cudaStreamSynchronize(native);
+    queue_keys(example);
+    backend.run(input, options, outputs, workspace, {native});
+    EXPECT_EQ(read_now(counts), (Bits{4, 3, 1, 0, 0, 0, 0, 0})) << backend.name;
+    EXPECT_EQ(read_now(groups), Bits{3}) << backend.name;
+  }
+}
+
+TEST_F(OwnStreamOnTheHost, TheAsyncCallOnlyQueuesAndWritesTheFirstK) {
+  queue_keys(example);
+  queue_call();
+  EXPECT_EQ(read_now(groups), Bits{99});
+  cudaStreamSynchronize(native);
+  EXPECT_EQ(read_now(groups), Bits{3});
+  EXPECT_EQ(read_now(values), (Bits{30, 10, 20, 99, 99, 99, 99, 99}));
+}
+
+TEST_F(OwnStreamOnTheHost, TheAsyncCallFindsNoGroupsInNoKeys) {
+  input.size = 0;
+  queue_call();
+  cudaStreamSynchronize(native);
+  EXPECT_EQ(read_now(groups), Bits{0});
+}
+
+TEST_F(OwnStreamOnTheHost, AGraphOfTheAsyncCallAnswersNewKeys) {
+  queue_call();
+  cudaGraph_t graph = capture_call();
+  for (const auto& [host, expected] : {std::pair{example, 3}, {Bits{8, 7, 6, 5, 4, 3, 2, 1}, 8}}) {
+    queue_keys(host);
+    cudaGraphLaunch(graph, native);
+    cudaStreamSynchronize(native);
+    EXPECT_EQ(read_now(groups).at(0), expected);
+    EXPECT_EQ(read_now(values).at(0), host[0]);
+  }
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(OwnStreamOnTheHost, TheAsyncCallNamesWhatItLacks) {
+  const auto refused = [](const char* cause) {
+    return ThrowsMessage<std::invalid_argument>(HasSubstr(cause));
+  };
+  EXPECT_THAT([&] { capture_call(); }, refused("make the same call once before"));
+  outputs.counts.bytes = 56;
+  EXPECT_THAT([&] { queue_call(); }, refused("'counts' needs 64 bytes"));
+  outputs.group_count = nullptr;
+  EXPECT_THAT([&] { queue_call(); }, refused("needs a group_count"));
+}
+
+TEST_F(OwnStreamOnTheHost, ABlockingCallCannotBeCaptured) {
+  const Backend& backend = find_backend("cub_sort_rle");
+  backend.run(input, options, outputs, workspace, {native});
+  cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal);
+  EXPECT_THROW(backend.run(input, options, outputs, workspace, {native}), DeviceError);
+  cudaGraph_t graph = nullptr;
+  cudaStreamEndCapture(native, &graph);
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(OwnStreamOnTheHost, AnEarlierCudaErrorIsNotReportedAsOurs) {
+  cudaSetDevice(7);
+  EXPECT_THAT([&] { queue_call(); }, ThrowsMessage<DeviceError>(HasSubstr("before this one")));
+  EXPECT_NO_THROW(queue_call());
+}
+
+/// CUDA starts once in a process, so each start-up has a process of its own.
+void expect_start(const emulator::Settings& settings, const char* message) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto start = [&] {
+    emulator::settings() = settings;
+    const Support support = find_backend("gpu_hash").available();
+    const std::vector keys{2, 1, 2};
+    std::fputs(support ? std::to_string(uniq::unique(keys, {}, "gpu_hash").values.size()).c_str()
+                       : support.reason.c_str(),
+               stderr);
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(start(), testing::ExitedWithCode(0), message);
+}
+
+TEST(StartOnTheHost, TellsNoGpuFromABrokenSetup) {
+  expect_start({.start_status = cudaErrorInsufficientDriver, .driver_version = 0},
+               "no NVIDIA driver");
+  expect_start({.start_status = cudaErrorNoDevice}, "finds no device");
+  expect_start({.start_status = cudaErrorInsufficientDriver, .driver_version = 12040},
+               "supports CUDA 12.4, but this build needs 13.0");
+}
+
+TEST(StartOnTheHost, WorksWithoutMemoryPools) { expect_start({.memory_pools = false}, "2$"); }
+
+}  // namespace
+}  // namespace uniq::test

@@ -1,0 +1,30 @@
+# Sets GPU_SOURCES to a hash of the CUDA sources and of every project file that they include, so
+# that a record from a card can be matched to the code that ran. `cmake -P` on this file prints it.
+cmake_minimum_required(VERSION 3.25)
+get_filename_component(library ${CMAKE_CURRENT_LIST_DIR}/../algorithms ABSOLUTE)
+file(GLOB_RECURSE pending RELATIVE ${library} ${library}/cuda/*.cu ${library}/cuda/*.?pp)
+set(sources "")
+while(pending)
+  list(POP_FRONT pending file)
+  # The list of backends says nothing of how they work.
+  if(file IN_LIST sources OR file STREQUAL "core/backends.def")
+    continue()
+  endif()
+  list(APPEND sources ${file})
+  file(STRINGS ${library}/${file} includes REGEX "^#include \"core/")
+  list(TRANSFORM includes REPLACE ".*\"(.*)\".*" "\\1")
+  list(APPEND pending ${includes})
+endwhile()
+
+list(SORT sources)
+set(hashes "")
+foreach(file IN LISTS sources)
+  file(SHA256 ${library}/${file} hash)
+  string(APPEND hashes "${file} ${hash}\n")
+endforeach()
+string(SHA256 hash "${hashes}")
+string(SUBSTRING ${hash} 0 16 GPU_SOURCES)
+
+if(CMAKE_SCRIPT_MODE_FILE STREQUAL CMAKE_CURRENT_LIST_FILE)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E echo ${GPU_SOURCES})
+endif()

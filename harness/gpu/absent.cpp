@@ -1,0 +1,16 @@
+#include "gpu/gpu.hpp"
+#include "uniq/errors.hpp"
+
+namespace uniqbench {
+
+Card find_card() { return {uniq::gpu_info()}; }
+
+Stopwatch make_cold_stopwatch(std::size_t /*flush_bytes*/) {
+  throw uniq::Unavailable(uniq::gpu_info().reason);
+}
+
+std::size_t unique_in_graph(const uniq::Call& /*call*/) {
+  throw uniq::Unavailable(uniq::gpu_info().reason);
+}
+
+}  // namespace uniqbench

@@ -1,0 +1,188 @@
+"""Serves Python libraries as backends, over the protocol of docs/workers.md."""
+
+import ctypes
+import gc
+import json
+import mmap
+import os
+import socket
+import struct
+import time
+from collections.abc import Callable
+from importlib import metadata, util
+from pathlib import Path
+from typing import Any
+
+from libraries import PEERS, Library
+from task import OUTPUTS, Failure, Task, decline_if
+
+PROTOCOL = 1
+SOCKET_FD = 3
+GUARD = 64
+PR_SET_THP_DISABLE = 41
+
+Message = dict[str, Any]
+
+
+def own_bytes(file: str, field: str) -> int:
+    lines = Path("/proc/self", file).read_text().splitlines()
+    return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
+
+
+def peak_host_bytes(call: Callable[[], object]) -> int:
+    """As measure/meters.cpp does it."""
+    try:
+        ctypes.CDLL(None).malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+        before = own_bytes("smaps_rollup", "Anonymous")
+    except OSError:  # Some sandboxed kernels have neither file.
+        call()
+        return 0
+    _held = call()
+    not_private = own_bytes("status", "RssFile") + own_bytes("status", "RssShmem")
+    peak = max(own_bytes("smaps_rollup", "Anonymous"), own_bytes("status", "VmHWM") - not_private)
+    return max(0, peak - before)
+
+
+class Loaded:
+    """What a `load` message sets up."""
+
+    def __init__(self, message: Message, files: list[int]) -> None:
+        self.task = task = Task(message["dtype"], message["size"], **message["request"])
+        shared = mmap.mmap(files[0], 0, mmap.MAP_PRIVATE, mmap.PROT_READ) if task.size else b""
+        length = task.size * task.width
+        self.originals = [
+            memoryview(shared)[i * length : (i + 1) * length] for i in range(message["inputs"])
+        ]
+        self.sheet = mmap.mmap(files[1], 0)
+        self.library: Library = PEERS[message["backend"]].open(task, self.originals)
+        self.inputs = [self.library.put(original) for original in self.originals]
+        self.turn = 0
+
+    def call(self) -> object:
+        self.turn = (self.turn + 1) % len(self.inputs)
+        return self.library.unique(self.inputs[self.turn])
+
+    def answer(self) -> None:
+        at = 0
+        for keys, original in zip(self.inputs, self.originals, strict=True):
+            arrays = self.library.unique(keys)
+            header, at = at, at + GUARD
+            sizes = []
+            for output in OUTPUTS:
+                data = self.library.fetch(arrays[output]) if output in arrays else memoryview(b"")
+                room = self.task.room(output)
+                if len(data) > room:
+                    raise Failure(
+                        "wrong", f"{output}: expected at most {room} bytes, got {len(data)}"
+                    )
+                self.sheet[at + GUARD : at + GUARD + len(data)] = data
+                sizes.append(len(data))
+                at += -(-room // GUARD) * GUARD + 2 * GUARD
+            struct.pack_into("<q4Q", self.sheet, header, len(arrays["values"]), *sizes)
+            if bytes(self.library.fetch(keys)) != bytes(original):
+                raise Failure("wrong", "the input was changed")
+
+    def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
+        # Not declined before, since `verify` asks for reused memory and times nothing.
+        decline_if(self.task.allocation == "reused", "it cannot reuse a caller's memory")
+        calls, total = 0, 0.0
+        cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None
+        while total < seconds:
+            # Doubling batches keep the clock's own cost out of short calls.
+            batch = 1 if cold else max(1, calls)
+            total += cold(self.call) if cold else self.time_batch(batch)
+            calls += batch
+        return 1e9 * total / calls
+
+    def time_batch(self, calls: int) -> float:
+        start = time.perf_counter()
+        for _ in range(calls):
+            self.call()
+        return time.perf_counter() - start
+
+    def memory(self) -> Message:
+        return {
+            "peak_bytes": peak_host_bytes(self.call),
+            "device_bytes": self.library.peak_device_bytes(self.call),
+            "scratch_bytes": 0,
+            "route": "",
+        }
+
+
+def describe() -> Message:
+    """It imports no peer, since that takes seconds."""
+    packages = metadata.packages_distributions()
+    backends = []
+    for name, peer in PEERS.items():
+        missing = [module for module in (peer.module, "numpy") if util.find_spec(module) is None]
+        versions = [metadata.version(package) for package in packages.get(peer.module, [])]
+        reason = f"this Python has no {missing[0]}" if missing else ""
+        backends.append({"name": name, "reason": reason, "version": "".join(versions[:1])})
+    return {"protocol": PROTOCOL, "backends": backends}
+
+
+class Server:
+    def __init__(self) -> None:
+        self.loaded: Loaded | None = None
+        self.huge_pages = True
+
+    def handle(self, message: Message, files: list[int]) -> Message:
+        op = message["op"]
+        if op == "describe":
+            return describe()
+        if op in ("load", "unload"):
+            self.loaded = None
+            gc.collect()
+            if op == "load":
+                self.allow_huge_pages(message["request"]["huge_pages"])
+                self.loaded = Loaded(message, files)
+            return {}
+        if self.loaded is None:
+            raise RuntimeError("nothing is loaded")
+        if op in ("answer", "answer_as_timed"):
+            self.loaded.answer()
+            return {}
+        if op == "time":
+            return {"ns": self.loaded.time_call_ns(message["seconds"], message["flush_bytes"])}
+        if op == "memory":
+            return self.loaded.memory()
+        raise RuntimeError(f"unknown op {op}")
+
+    def allow_huge_pages(self, allowed: bool) -> None:
+        if allowed == self.huge_pages:
+            return
+        arguments = map(ctypes.c_ulong, (not allowed, 0, 0, 0))
+        if ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *arguments) != 0:
+            raise Failure("unavailable", "cannot turn huge pages off")
+        self.huge_pages = allowed
+
+    def reply_to(self, message: Message, files: list[int]) -> Message:
+        try:
+            return self.handle(message, files) | {"status": "ok"}
+        except Failure as failure:
+            status, reason = failure.args
+        except Exception as error:
+            full = isinstance(error, MemoryError) or "out of memory" in str(error).lower()
+            status = "out_of_memory" if full else "crashed"
+            reason = f"it threw: {type(error).__name__}: {error}"
+        self.loaded = None
+        return {"status": status, "reason": reason[:2000]}
+
+
+def serve() -> None:
+    gc.disable()  # A collection would land in some call's time.
+    line = socket.socket(fileno=SOCKET_FD)
+    server = Server()
+    while True:
+        packet, files, _, _ = socket.recv_fds(line, 1 << 16, 2)
+        if not packet:
+            return
+        reply = server.reply_to(json.loads(packet), files)
+        for file in files:
+            os.close(file)
+        line.send(json.dumps(reply).encode())
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,155 @@
+"""scripts/gpu-check and scripts/gpu-status, in a small copy of the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from conftest import REPOSITORY, Program
+
+SWEEPS = ["gpu", "gpu-thresholds", "gpu-large", "cpu-scaling"]
+CLEAN = "echo '========= ERROR SUMMARY: 0 errors'"
+
+
+def write_script(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/bash\n{text}\n")
+    path.chmod(0o755)
+
+
+class Checkout:
+    """Its card is the host emulator, and its checks and sweeps are tiny."""
+
+    def __init__(self, planted):
+        self.root = root = planted.folder / "a checkout"
+        for part in ("scripts", "cmake", "docs", "algorithms/cuda", "algorithms/core"):
+            shutil.copytree(REPOSITORY / part, root / part)
+        shutil.copy(REPOSITORY / "README.md", root)
+        (root / "configs").mkdir()
+        self.program = Program(planted.path, root / "configs")
+        for sweep in SWEEPS:
+            self.set_sweep(sweep, "gpu_auto")
+        self.use(planted.path)
+        self.set_sanitizer(CLEAN)
+        self.check = Program(root / "scripts/gpu-check", planted.folder)
+        self.status = Program(root / "scripts/gpu-status", planted.folder)
+
+    def use(self, program):
+        shorter = '[[ $1 != verify ]] || set -- "$@" --case one-element'
+        write_script(self.root / "build/uniqbench", f'{shorter}\nexec "{program}" "$@"')
+
+    def set_sweep(self, name, *backends):
+        made = self.program.config({"residency": "device"}, backends=backends, workers="kept")
+        (self.program.folder / made).rename(self.program.folder / f"{name}.json")
+
+    def set_sanitizer(self, text):
+        write_script(self.root / "bin/compute-sanitizer", text)
+
+    def results(self, *flags, code=0):
+        *lines, archive = self.check("--out", "out", *flags, code=code).stdout.splitlines()
+        self.archive = Path(archive)
+        return dict(line.split(maxsplit=1) for line in lines)
+
+    def unpack(self):
+        with tarfile.open(self.archive) as archive:
+            archive.extractall(self.root / "results")
+        (folder,) = (self.root / "results").iterdir()
+        return folder
+
+
+@pytest.fixture
+def checkout(planted, monkeypatch):
+    made = Checkout(planted)
+    monkeypatch.setenv("PATH", f"{made.root / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    return made
+
+
+def test_a_whole_check_leaves_one_archive_that_unpacks_into_results(checkout):
+    stages = ["verify", "memcheck", "racecheck", "initcheck", *SWEEPS]
+    assert checkout.results() == dict.fromkeys(stages, "passed")
+    folder = checkout.unpack()
+    sources = json.loads((folder / "gpu/run.json").read_text())["build"]["gpu_sources"]
+    assert folder.name == f"gpu-the-host-emulator-{sources}"
+    assert f"gpu_sources\t{sources}" in (folder / "record.tsv").read_text()
+    checkout.status()
+    assert "have not run on a GPU" in (checkout.root / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("sanitizer", "result", "code"),
+    [
+        ("echo '========= Error: Device not supported.'; exit 1", "skipped: compute-sanitizer", 0),
+        ("echo '========= Invalid __global__ write of size 4'; exit 1", "failed", 1),
+        ("true", "failed: it gave no clean summary", 1),
+    ],
+)
+def test_a_sanitizer_passes_only_with_a_clean_summary(checkout, sanitizer, result, code):
+    checkout.set_sanitizer(sanitizer)
+    results = checkout.results(code=code)
+    assert results["memcheck"].startswith(result)
+    assert results["gpu"] == "passed"
+
+
+def test_a_wrong_backend_fails_its_sweep_and_the_rest_goes_on(checkout):
+    checkout.set_sweep("gpu", "device_past_end")
+    results = checkout.results(code=1)
+    assert (results["gpu"], results["gpu-large"]) == ("failed: see gpu.log", "passed")
+
+
+def test_a_stage_ends_at_its_deadline(checkout):
+    checkout.set_sanitizer("sleep 600")
+    assert checkout.results("--seconds", "30")["racecheck"] == "unfinished: out of time"
+
+
+def test_a_stopped_check_keeps_what_is_finished_and_goes_on_later(checkout):
+    checkout.set_sweep("gpu-large", "hang")
+    command = [checkout.check.path, "--out", checkout.check.folder / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("gpu-large:") for line in process.stderr)
+        process.terminate()
+        checkout.archive = process.stderr.read().split(" is in ")[1].strip()
+    record = (checkout.unpack() / "record.tsv").read_text()
+    assert "gpu-thresholds\tpassed" in record
+    assert record.endswith("gpu-large\tunfinished\t\n")
+
+    shutil.rmtree(checkout.archive.removesuffix(".tar.gz") + "/gpu-large", ignore_errors=True)
+    checkout.set_sweep("gpu-large", "gpu_auto")
+    checkout.set_sweep("gpu", "crash")  # It is finished, so it must not run again.
+    assert set(checkout.results().values()) == {"passed"}
+
+
+def test_without_a_card_it_exits_3_or_rehearses(checkout, uniqbench):
+    checkout.use(uniqbench.path)
+    assert "--require-gpu" in checkout.check(code=3).stderr
+    assert checkout.results("--rehearse")["verify"] == "skipped: there is no card"
+    assert checkout.archive.name.startswith("rehearsal-")
+
+
+def test_the_docs_follow_the_record_and_show_when_it_is_stale(checkout):
+    checkout.results()
+    folder = checkout.unpack()
+    record = folder / "record.tsv"
+    record.write_text(record.read_text().replace("the host emulator", "Made|Up"))
+    (cell,) = Program(None, folder).cells("gpu")
+    slower = {
+        "id": cell["id"].replace("gpu_auto", "torch_cuda"),
+        "median_ns": 3 * cell["median_ns"],
+    }
+    (folder / "gpu-large/cells.jsonl").write_text(json.dumps(cell | slower) + '\n{"torn')
+
+    def docs():
+        assert "out of date" in checkout.status("--check", code=1).stderr
+        checkout.status()
+        checkout.status("--check")
+        return (checkout.root / "docs/gpu.md").read_text()
+
+    text = docs()
+    assert r"have run on: Made\|Up (`verify` passed)" in text
+    assert "| `gpu_auto` against PyTorch | 3.00x, least 3.00x, 1 cells |" in text
+    with (checkout.root / "algorithms/core/codec.hpp").open("a") as header:
+        header.write("// A change to a header that the kernels include.\n")
+    assert "| Sources | **stale** |" in docs()

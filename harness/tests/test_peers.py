@@ -1,0 +1,87 @@
+"""The Python worker: with the real PyTorch on the CPU, and with a stand-in for CuPy."""
+
+import json
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def python(monkeypatch):
+    monkeypatch.setenv("UNIQBENCH_PYTHON", sys.executable)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "doubles"))
+
+
+def listed(program, **env):
+    return {entry["name"]: entry for entry in json.loads(program("list", "--json", env=env).stdout)}
+
+
+def test_peers_are_unavailable_without_a_python_that_runs(planted):
+    assert all(listed(planted)[name]["available"] for name in ("torch", "torch_cuda", "cupy"))
+    assert "set UNIQBENCH_PYTHON" in listed(planted, UNIQBENCH_PYTHON="")["torch"]["reason"]
+    assert "cannot be started" in listed(planted, UNIQBENCH_PYTHON="no such")["torch"]["reason"]
+
+
+def test_torch_is_checked_timed_and_recorded(uniqbench):
+    _, cells = uniqbench.sweep(
+        {"outputs": [[], ["counts"], ["inverse", "counts"]], "order": ["sorted", "any"]},
+        {"dtype": ["bool", "int8", "float32"], "size": 3e5, "distinct": 2, "huge_pages": False},
+        {"dtype": "int64", "size": 1e6, "distinct": 99, "threads": 1},
+        backends="torch",
+    )
+    assert [(cell["status"], len(cell["samples_ns"])) for cell in cells] == [("ok", 5)] * 10
+    assert cells[-1]["peak_bytes"] > 7_000_000
+    manifest = json.loads((uniqbench.folder / "run/run.json").read_text())
+    assert manifest["peers"] == {"torch": metadata.version("torch")}
+
+
+def test_torch_declines_what_it_has_no_option_for(uniqbench):
+    np.save(uniqbench.folder / "nans.npy", [np.nan, 1, np.nan])
+    _, cells = uniqbench.sweep(
+        {"order": "first"},
+        {"outputs": ["first_index"]},
+        {"index_type": "int32"},
+        {"allocation": "reused"},
+        {"input": "nans.npy", "nan": ["merge", "bitwise"]},
+        {},
+        backends="torch",
+    )
+    assert [cell["status"] for cell in cells] == ["unsupported"] * 6 + ["ok"]
+    assert cells[4]["reason"] == "it cannot merge NaNs"
+
+
+def test_verify_takes_peers(uniqbench):
+    cases = ["--case", "empty", "--case", "sorted-example", "--case", "size-513"]
+    assert " passed " in uniqbench("verify", "--backend", "torch", *cases).stdout
+
+
+def test_a_gpu_peer_never_runs_on_the_cpu(planted, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    _, (cell,) = planted.sweep(backends="torch_cuda")
+    assert (cell["status"], cell["reason"]) == ("unavailable", "this PyTorch cannot use a GPU")
+
+
+def test_a_gpu_peer_runs_with_the_keys_on_either_side(planted):
+    request = {"residency": ["host", "device"], "outputs": ["inverse", "counts", "first_index"]}
+    _, cells = planted.sweep(request, backends="cupy")
+    assert [(cell["status"], cell["device_peak_bytes"]) for cell in cells] == [("ok", 4096)] * 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "reason"),
+    [
+        ("drop", "wrong", "inverse: expected 1600 bytes, got 1592"),
+        ("change", "wrong", "the input was changed"),
+        ("memory", "out_of_memory", "the pool is full"),
+        ("exit", "crashed", "exited with code 7"),
+    ],
+)
+def test_a_peer_that_fails_costs_only_its_cells(planted, monkeypatch, fault, status, reason):
+    monkeypatch.setenv("CUPY_FAULT", fault)
+    _, cells = planted.sweep({"threads": [1, 2]}, backends=["flat_hash", "cupy"], code=1)
+    assert [cell["status"] for cell in cells] == ["ok", status] * 2
+    assert reason in cells[1]["reason"]
+    assert cells[1]["repeat"].startswith("UNIQBENCH_PYTHON=")
