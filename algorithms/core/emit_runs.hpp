@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/inverse_scatter.hpp"
 #include "core/job.hpp"
 #include "core/position_ranks.hpp"
 
@@ -65,15 +66,17 @@ void emit_runs(Job<Key>& job, KeyAt key_at, PositionAt position_at) {
     ranks.count_marks();
   }
 
-  const GroupWriter<Key> out = job.open_groups(count_runs(size, key_at));
-  const IndexArray inverse = job.inverse;
+  const std::size_t runs = count_runs(size, key_at);
+  const GroupWriter<Key> out = job.open_groups(runs);
+  const InverseScatter inverse(job.pool, job.inverse, job.options.index_type, size, runs);
   std::size_t run = 0;
   for_each_run(size, key_at, [&](std::size_t begin, std::size_t end) {
     const std::size_t first = first_of(begin, end);
     const std::size_t group = by_first ? ranks.rank(first) : run++;
     out.set(group, key_at(begin), end - begin, first);
-    for (std::size_t i = begin; inverse && i < end; ++i) inverse.set(position_at(i), group);
+    inverse.set(begin, end, position_at, group);
   });
+  inverse.finish();
 }
 
 }  // namespace uniq::core

@@ -56,6 +56,12 @@ class Job {
     }
   }
 
+  /// Where the next block's elements lie, or else some block's worth does. A loop that prefetches
+  /// them as it goes hides the wait for memory, which `load` would otherwise have to itself.
+  const Key* block_after(std::size_t begin) const {
+    return bits_ + (begin + 2 * block_size <= size ? begin + block_size : 0);
+  }
+
   /// Calls `visit(position of the first key, keys)` for each block of [begin, end), in order.
   template <class Visit>
   void for_each_block(std::size_t begin, std::size_t end, Visit&& visit) {

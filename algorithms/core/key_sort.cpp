@@ -20,6 +20,7 @@ constexpr unsigned max_bucket_bits = 10;
 /// Up to here, insertion beats the set-up of a vectorised sort.
 constexpr std::size_t insertion_limit = 16;
 constexpr std::size_t source_block = 512;
+constexpr std::size_t cache_line = 64;
 
 template <class Word>
 void vector_sort(std::span<Word> words) {
@@ -89,6 +90,10 @@ class PairSorter {
     for_each_block([&](std::span<const Key> keys, auto position_of) {
       for (std::size_t i = 0; i < keys.size(); ++i) {
         const std::size_t at = cursor[bucket_of(keys[i])]++;
+        // The hardware does not follow this many streams.
+        const std::size_t ahead = std::min(at + cache_line / sizeof(Pos), out.size - 1);
+        __builtin_prefetch(out.keys + ahead, 1);
+        __builtin_prefetch(out.positions + ahead, 1);
         out.keys[at] = keys[i];
         out.positions[at] = position_of(i);
       }

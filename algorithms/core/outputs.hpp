@@ -31,6 +31,11 @@ class IndexArray {
     }
   }
 
+  /// For a `set` that is soon to come. Only on the host.
+  void prefetch(std::size_t i) const {
+    __builtin_prefetch(static_cast<char*>(data_) + i * (wide_ ? 8 : 4), 1);
+  }
+
  private:
   void* data_ = nullptr;
   bool wide_ = true;

@@ -25,6 +25,9 @@ struct Tuning {
   /// The most keys in one vectorised sort of 32-bit words. Their indices leave 18 bits for the key.
   std::size_t sort_leaf = std::size_t{1} << 14;
 
+  /// A sort's inverse is put in order in blocks of 2^this, which take a quarter of the L2 cache.
+  unsigned scatter_block_bits = 14;
+
   gpu::Thresholds gpu{};
 };
 

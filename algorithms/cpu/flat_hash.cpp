@@ -68,18 +68,24 @@ class FlatHash {
   void probe(std::size_t base, std::span<const Key> keys) {
     Slot* const slots = slots_.data();
     const std::size_t mask = slots_.size() - 1;
+    // Copies, since the compiler must assume that a store to a slot changes a member.
+    const auto home_of = [seed = seed_, shift = shift_](Key key) {
+      return core::hash(key, seed) >> shift;
+    };
     std::array<std::size_t, core::block_size + prefetch_distance> homes;
-    for (std::size_t i = 0; i < keys.size(); ++i) homes[i] = home(keys[i]);
     if constexpr (Prefetch) {
+      std::ranges::transform(keys, homes.begin(), home_of);
       std::fill_n(homes.begin() + keys.size(), prefetch_distance, 0);
       for (std::size_t i = 0; i < prefetch_distance; ++i) __builtin_prefetch(slots + homes[i], 1);
     }
 
     const core::IndexArray inverse = job_.inverse;
+    const Key* const next_block = job_.block_after(base);
     for (std::size_t i = 0; i < keys.size(); ++i) {
+      __builtin_prefetch(next_block + i);
       if constexpr (Prefetch) __builtin_prefetch(slots + homes[i + prefetch_distance], 1);
       const Key key = keys[i];
-      std::size_t at = homes[i];
+      std::size_t at = Prefetch ? homes[i] : home_of(key);
       while (slots[at].key != key && slots[at].count != 0) at = (at + 1) & mask;
       Slot& slot = slots[at];
       if (slot.count++ == 0) {

@@ -99,6 +99,7 @@ Workspace tiny_workspace() {
                                       .sparse_table_bytes = 1024,
                                       .prefetch_groups = 4,
                                       .sort_leaf = 32,
+                                      .scatter_block_bits = 1,
                                       .gpu = {.max_blocks = 4,
                                               .unprobed_size = 4,
                                               .block_table_slots = 4,
@@ -134,10 +135,10 @@ int schedules_that_fail_gpu_hash(int schedules) {
     gpu::Thresholds& thresholds = core::Pool::of(workspace).tuning.gpu;
     thresholds.block_table_slots = seed % 4 < 2 ? 4 : 128;
     thresholds.slots_per_group = 0.3;
-    failures +=
-        run(find_backend("gpu_hash"), DType::int64, keys, all_outputs(), workspace).mismatch.empty()
-            ? 0
-            : 1;
+    failures += run(find_backend("gpu_hash"), DType::uint64, keys, all_outputs(), workspace)
+                        .mismatch.empty()
+                    ? 0
+                    : 1;
   }
   return failures;
 }
