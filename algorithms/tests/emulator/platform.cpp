@@ -48,6 +48,8 @@ unsigned lanes_where(std::uint64_t value, Test test) {
 
 void run_grid(unsigned blocks, std::size_t shared_bytes, const std::function<void(void*)>& body) {
   using namespace emulator;
+  // All ones look like an empty slot, which hides a missing clear until its timing matters.
+  const auto poison = settings().seed % 3 == 0 ? std::byte{0xff} : std::byte{0xab};
   grid.blocks = blocks;
   grid.scheduler = settings().real_threads ? make_threads() : make_fibers(settings().seed);
   for (unsigned first = 0; first < blocks; first += resident_blocks) {
@@ -55,7 +57,7 @@ void run_grid(unsigned blocks, std::size_t shared_bytes, const std::function<voi
     for (unsigned place = first; place < std::min(blocks, first + resident_blocks); ++place) {
       // A card starts blocks in no promised order.
       const unsigned index = settings().seed % 4 < 2 ? place : blocks - 1 - place;
-      grid.resident.push_back({index, std::vector(shared_bytes, std::byte{0xab})});
+      grid.resident.push_back({index, std::vector(shared_bytes, poison)});
     }
     grid.scheduler->run(grid.resident.size() * block_threads,
                         [&] { body(grid.own_block().shared.data()); });
