@@ -60,7 +60,6 @@ void TimeEstimate::calibrate() {
       Worker worker(own_worker(), probe_limits, plan_.seed);
       const auto ns_per_key = [&](const Judge& judge) {
         worker.load(backend, judge);
-        worker.time_call_ns(probe_seconds / 10);  // As a warm-up.
         return worker.time_call_ns(probe_seconds) / probe_size;
       };
       speeds_[backend] = {ns_per_key(few_judge), ns_per_key(many_judge)};
@@ -87,7 +86,7 @@ double TimeEstimate::seconds(const Step& step) const {
     const Speed speed = speeds_.contains(backend) ? speeds_.at(backend) : Speed{};
     const double ns = speed.few * std::pow(speed.many / speed.few, toward_many) * misses;
     round += start_worker_seconds + keys * (2 * ns + check_ns_per_key) / 1e9 +
-             std::max(least_loop, size * ns / 1e9);
+             std::max(least_loop, 2 * size * ns / 1e9);
   }
   return keys * prepare_ns_per_key / 1e9 + static_cast<double>(plan_.method.rounds) * round;
 }

@@ -41,6 +41,9 @@ std::int64_t exact_private_bytes() {
 }  // namespace
 
 double time_call_ns(const std::function<void()>& call, double seconds, const Stopwatch& stopwatch) {
+  // A check leaves the outputs' own memory cold. A virtual machine may have to fetch those pages
+  // from its host, which can take longer than the call.
+  call();
   std::exception_ptr failure;
   const auto loop = [&](benchmark::State& state) {
     try {

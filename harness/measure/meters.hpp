@@ -8,8 +8,9 @@
 
 namespace uniqbench {
 
-/// Repeats `call` for at least `seconds` in Google Benchmark's loop, and returns the mean time of
-/// one: by the stopwatch if there is one, and otherwise by the wall clock.
+/// After one call as a warm-up, repeats `call` for at least `seconds` in Google Benchmark's loop,
+/// and returns the mean time of one: by the stopwatch if there is one, and otherwise by the wall
+/// clock.
 double time_call_ns(const std::function<void()>& call, double seconds, const Stopwatch& stopwatch);
 
 /// How far one call raises the resident set, less the code that it pages in. It is exact for

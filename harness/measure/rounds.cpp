@@ -71,7 +71,7 @@ void Rounds::time_backend(const Entry& entry, Outcome& outcome, std::size_t roun
   take_turn(entry, outcome, round, [&](Worker& worker) {
     if (fresh || round == 0) {
       worker.load(entry.name, judge);
-      worker.check(judge);  // It warms the caches and the allocator too.
+      worker.check(judge);
     }
     outcome.samples_ns.push_back(sample(worker, entry, judge.task(), plan_.method.round_seconds));
     if (fresh || round + 1 == plan_.method.rounds) worker.check(judge, ", after the timed calls");
@@ -82,7 +82,6 @@ void Rounds::time_floor(Outcome& outcome, std::size_t round, const Judge& judge)
   const Entry floor{"the floor", "", uniq::Device::cpu, ""};
   take_turn(floor, outcome, round, [&](Worker& worker) {
     if (!is_kept(floor) || round == 0) worker.load_floor(judge);
-    sample(worker, floor, judge.task(), plan_.method.round_seconds / 10);  // As a warm-up.
     outcome.samples_ns.push_back(sample(worker, floor, judge.task(), plan_.method.round_seconds));
     if (round + 1 == plan_.method.rounds) worker.unload();
   });

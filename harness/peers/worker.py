@@ -86,6 +86,7 @@ class Loaded:
     def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
         # Not declined before, since `verify` asks for reused memory and times nothing.
         decline_if(self.task.allocation == "reused", "it cannot reuse a caller's memory")
+        self.call()  # As a warm-up.
         calls, total = 0, 0.0
         cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None
         while total < seconds:
