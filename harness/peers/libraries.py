@@ -8,10 +8,12 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from task import Failure, Task, decline_if
 
+Array = Any  # Each library has its own type.
 Call = Callable[[], object]
 Stopwatch = Callable[[Call], float]
 
@@ -22,22 +24,22 @@ class Library(ABC):
     #: Whether it can make all NaNs one group.
     merges_nans = False
 
-    def __init__(self, module: Any, task: Task, on_gpu: bool) -> None:
+    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
         self.module = module
         self.task = task
         self.on_gpu = on_gpu
         self.keys_on_gpu = task.residency == "device"
 
     @abstractmethod
-    def put(self, keys: memoryview) -> Any:
+    def put(self, keys: memoryview) -> Array:
         """A copy as the library's own array, where the task's keys lie."""
 
     @abstractmethod
-    def unique(self, keys: Any) -> dict[str, Any]:
+    def unique(self, keys: Array) -> dict[str, Array]:
         """What is timed. The outputs end where the keys lie."""
 
     @abstractmethod
-    def fetch(self, array: Any) -> memoryview:
+    def fetch(self, array: Array) -> memoryview:
         """Its bytes, on the host."""
 
     @abstractmethod
@@ -49,7 +51,7 @@ class Library(ABC):
 
 
 class Torch(Library):
-    def __init__(self, module: Any, task: Task, on_gpu: bool) -> None:
+    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
         super().__init__(module, task, on_gpu)
         decline_if("first_index" in task.outputs, "it has no first index")
         if (on_gpu or self.keys_on_gpu) and not module.cuda.is_available():
@@ -73,12 +75,12 @@ class Torch(Library):
             decline_if(lacks, f"it has no unique for {task.dtype}")
             raise
 
-    def put(self, keys: memoryview) -> Any:
+    def put(self, keys: memoryview) -> Array:
         if not keys:
             return self.module.empty(0, dtype=self.dtype, device=self.home)
         return self.module.frombuffer(bytearray(keys), dtype=self.dtype).to(self.home, copy=True)
 
-    def unique(self, keys: Any) -> dict[str, Any]:
+    def unique(self, keys: Array) -> dict[str, Array]:
         moves = self.place != self.home
         result = self.module.unique(keys.to(self.place) if moves else keys, **self.options)
         arrays = result if isinstance(result, tuple) else (result,)
@@ -86,7 +88,7 @@ class Torch(Library):
             arrays = tuple(array.to(self.home) for array in arrays)
         return dict(zip(self.names, arrays, strict=True))
 
-    def fetch(self, array: Any) -> memoryview:
+    def fetch(self, array: Array) -> memoryview:
         if array.numel() == 0:
             return memoryview(b"")
         return memoryview(array.contiguous().view(self.module.uint8).cpu().numpy())
@@ -120,7 +122,7 @@ class Torch(Library):
 class CuPy(Library):
     merges_nans = True
 
-    def __init__(self, module: Any, task: Task, on_gpu: bool) -> None:
+    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
         super().__init__(module, task, on_gpu)
         decline_if(task.dtype == "bfloat16", "it has no unique for bfloat16")
         self.numpy = importlib.import_module("numpy")
@@ -134,18 +136,18 @@ class CuPy(Library):
             "equal_nan": task.is_float and task.nan == "merge",
         }
 
-    def put(self, keys: memoryview) -> Any:
+    def put(self, keys: memoryview) -> Array:
         array = self.numpy.frombuffer(keys, self.task.dtype).copy()
         return self.module.asarray(array) if self.keys_on_gpu else array
 
-    def unique(self, keys: Any) -> dict[str, Any]:
+    def unique(self, keys: Array) -> dict[str, Array]:
         result = self.module.unique(self.module.asarray(keys), **self.options)
         arrays = result if isinstance(result, tuple) else (result,)
         if not self.keys_on_gpu:
             arrays = tuple(map(self.module.asnumpy, arrays))
         return dict(zip(self.names, arrays, strict=True))
 
-    def fetch(self, array: Any) -> memoryview:
+    def fetch(self, array: Array) -> memoryview:
         return memoryview(self.module.asnumpy(array).view("u1"))
 
     def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
