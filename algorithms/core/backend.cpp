@@ -89,8 +89,9 @@ void unique_async(const InputView& input, const Options& options, const OutputVi
   sorter.name = "unique_async";
   const Call call{input, options, outputs, workspace, stream};
   check_call(sorter, call);
-  if (outputs.group_count == nullptr)
+  if (outputs.group_count == nullptr) {
     throw std::invalid_argument("unique_async needs a group_count");
+  }
   core::device_queue_unique(call);
 }
 

@@ -51,8 +51,9 @@ class InverseScatter {
     std::size_t* const groups = ordered.data();
     for (std::size_t begin = 0; begin < size_; begin += ordered.size()) {
       const std::size_t end = std::min(size_, begin + ordered.size());
-      for (std::size_t i = begin; i < end; ++i)
+      for (std::size_t i = begin; i < end; ++i) {
         groups[inverse.get(i) & mask] = inverse.get(i) >> bits;
+      }
       for (std::size_t i = begin; i < end; ++i) inverse.set(i, groups[i - begin]);
     }
   }

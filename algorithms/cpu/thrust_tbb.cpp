@@ -40,7 +40,7 @@ const uniq::Backend uniq::builtin::thrust_tbb{
     .name = "thrust_tbb",
     .description = "MindSpore's GPU pipeline on Thrust's TBB system, on all threads",
 #ifdef UNIQ_HAVE_THRUST
-    .kernel = run_on_tbb,
+    .kernel = uniq::run_on_tbb,
     .limits = core::pos32_limits,
 #endif
 };

@@ -1,5 +1,5 @@
+#include <array>
 #include <cstdint>
-#include <map>
 #include <mutex>
 #include <string>
 
@@ -79,10 +79,10 @@ Heap make_heap(int device) {
 }
 
 Heap heap_of(int device) {
-  static std::mutex mutex;
-  static auto& heaps = *new std::map<int, Heap>;  // It must outlive every static Allocation.
-  const std::scoped_lock lock(mutex);
-  if (!heaps.contains(device)) heaps.emplace(device, make_heap(device));
+  constexpr std::size_t most_devices = 256;
+  static std::array<std::once_flag, most_devices> made;
+  static std::array<Heap, most_devices> heaps;
+  std::call_once(made.at(device), [&] { heaps.at(device) = make_heap(device); });
   return heaps.at(device);
 }
 

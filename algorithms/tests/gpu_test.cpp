@@ -102,7 +102,7 @@ class OwnStreamOnTheHost : public testing::Test {
     return host;
   }
 
-  void queue_keys(const Bits& host) {
+  void queue_keys(const Bits& host) const {
     cudaMemcpyAsync(keys.data(), host.data(), keys.bytes(), cudaMemcpyHostToDevice, native);
   }
 
@@ -140,8 +140,9 @@ class OwnStreamOnTheHost : public testing::Test {
 TEST_F(OwnStreamOnTheHost, EveryBackendFollowsTheStreamAndIsCompleteOnReturn) {
   for (const Backend& backend : backends()) {
     if (backend.device != Device::cuda || !backend.available()) continue;
-    for (const Allocation* array : {&keys, &counts, &groups})
+    for (const Allocation* array : {&keys, &counts, &groups}) {
       cudaMemsetAsync(array->data(), 0, array->bytes(), native);
+    }
     cudaStreamSynchronize(native);
     queue_keys(example);
     backend.run(input, options, outputs, workspace, {native});

@@ -1,7 +1,5 @@
 #include "support.hpp"
 
-#include <tbb/global_control.h>
-
 #include <array>
 
 #include "core/outputs.hpp"
@@ -49,11 +47,6 @@ std::size_t async_and_wait(const Call& call) {
   }
   return groups;
 }
-
-#ifdef UNIQ_THREAD_SANITIZER
-// The oracle sorts with TBB, whose synchronisation ThreadSanitizer cannot see.
-const tbb::global_control serial_tbb(tbb::global_control::max_allowed_parallelism, 1);
-#endif
 
 }  // namespace
 

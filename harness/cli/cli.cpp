@@ -36,6 +36,21 @@ void reject_leftovers(const CLI::App& app, const std::vector<std::string>& known
       fmt::format("'{}' is not expected here; {}", leftovers[0], suggest(leftovers[0], known)));
 }
 
+void read_values(const CLI::App& sub, const Command& command, Arguments& arguments) {
+  std::vector<std::string> flags;
+  for (const Parameter& parameter : command.parameters) {
+    auto& values = arguments.values[parameter.name] = sub.get_option(parameter.name)->results();
+    if (values.empty() && !parameter.fallback.empty()) values = {parameter.fallback};
+    if (parameter.name.starts_with("--")) flags.push_back(parameter.name);
+  }
+  reject_leftovers(sub, flags);  // First, since a mistyped flag is missing too.
+  for (const Parameter& parameter : command.parameters) {
+    if (parameter.use == Parameter::Use::required && !arguments.has(parameter.name)) {
+      throw InputError(parameter.name + " is required; see --help");
+    }
+  }
+}
+
 int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   if (argc == 2 && std::string_view(argv[1]) == "worker") {
     serve(backends);
@@ -70,18 +85,7 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
     const CLI::App& sub = *app.get_subcommand(command.name);
     if (!sub.parsed()) continue;
     Arguments arguments{argv[0], backends, {}};
-    std::vector<std::string> flags;
-    for (const Parameter& parameter : command.parameters) {
-      auto& values = arguments.values[parameter.name] = sub.get_option(parameter.name)->results();
-      if (values.empty() && !parameter.fallback.empty()) values = {parameter.fallback};
-      if (parameter.name.starts_with("--")) flags.push_back(parameter.name);
-    }
-    reject_leftovers(sub, flags);  // First, since a mistyped flag is missing too.
-    for (const Parameter& parameter : command.parameters) {
-      if (parameter.use == Parameter::Use::required && !arguments.has(parameter.name)) {
-        throw InputError(parameter.name + " is required; see --help");
-      }
-    }
+    read_values(sub, command, arguments);
     return command.run(arguments);
   }
   fmt::print(stderr, "{}", app.help());

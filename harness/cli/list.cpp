@@ -39,8 +39,9 @@ void print_text(const Abilities& abilities) {
                  paint(Style::faint, wrap("unavailable: " + entry.unavailable, indent, indent)));
     }
   }
-  if (abilities.gpu.available)
+  if (abilities.gpu.available) {
     fmt::print("\nGPU: {}\nDriver: {}\n", abilities.gpu.name, abilities.gpu.driver);
+  }
 }
 
 int list(const Arguments& arguments) {

@@ -74,8 +74,9 @@ class Sweep {
       return std::nullopt;
     }
     std::size_t bytes = judge.task().input_bytes();
-    for (const uniq::Output output : all_values<uniq::Output>())
+    for (const uniq::Output output : all_values<uniq::Output>()) {
       bytes += judge.task().bytes_of(output, judge.groups());
+    }
     return static_cast<double>(bytes) * 1e9 / median(cell.outcome.samples_ns) /
            abilities_.gpu.bytes_per_second;
   }

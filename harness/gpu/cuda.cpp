@@ -18,8 +18,9 @@ using uniq::Memory;
 using uniq::Output;
 
 void check(cudaError_t status, const char* what) {
-  if (status != cudaSuccess)
+  if (status != cudaSuccess) {
     throw uniq::DeviceError(std::string(what) + ": " + cudaGetErrorString(status));
+  }
 }
 
 /// Owns the handle that `create` writes.

@@ -93,8 +93,9 @@ Abilities ask_abilities() {
   std::vector<Entry> peers = known_peers();
   ask_python(peers);
   for (Entry& peer : peers) {
-    if (peer.device == uniq::Device::cuda && !abilities.gpu.available)
+    if (peer.device == uniq::Device::cuda && !abilities.gpu.available) {
       peer.unavailable = abilities.gpu.reason;
+    }
     abilities.backends.push_back(std::move(peer));
   }
   return abilities;

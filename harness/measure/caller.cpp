@@ -82,8 +82,9 @@ std::size_t Caller::device_bytes() const {
   const bool on_device = backend_.memory() == Memory::device;
   if (!on_device && task_.request.residency != Memory::device) return 0;
   std::size_t bytes = on_device ? workspace().peak_bytes() + buffers_->moved_input.bytes() : 0;
-  for (const auto& array : on_device ? buffers_->outputs : buffers_->moved_outputs)
+  for (const auto& array : on_device ? buffers_->outputs : buffers_->moved_outputs) {
     bytes += array.bytes();
+  }
   return bytes;
 }
 

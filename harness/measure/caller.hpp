@@ -42,7 +42,7 @@ class Caller {
   struct Buffers {
     uniq::Workspace workspace;
     Arrays outputs;
-    AnswerHeader written{};
+    AnswerHeader written;
     // For a backend on the other side from the keys.
     uniq::Allocation moved_input;
     Arrays moved_outputs;

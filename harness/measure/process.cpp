@@ -102,8 +102,9 @@ WorkerProcess::WorkerProcess(WorkerCommand command, const Limits& limits, std::u
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) throw EnvironmentError(with_errno("cannot start a worker"));
-  if (pid_ == 0)
+  if (pid_ == 0) {
     become_worker(parent, far_end.get(), command.program.c_str(), words.data(), environment.data());
+  }
   // If memory runs out between two looks, the kernel should end the worker and nothing else.
   std::ofstream(fmt::format("/proc/{}/oom_score_adj", pid_)) << "1000";
 }

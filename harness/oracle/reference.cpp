@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_sort.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -21,9 +22,14 @@ Reference group_sorted(Elements input, ValueOf value_of, Less less, Same same) {
   std::vector<Item> items;
   items.reserve(input.size());
   for (std::size_t i = 0; i < input.size(); ++i) items.push_back({value_of(input.bits(i)), i});
-  tbb::parallel_sort(items, [&](const Item& a, const Item& b) {
+  const auto before = [&](const Item& a, const Item& b) {
     return less(a.value, b.value) || (!less(b.value, a.value) && a.position < b.position);
-  });
+  };
+#ifdef UNIQ_THREAD_SANITIZER
+  std::ranges::sort(items, before);  // It cannot see the synchronisation inside TBB.
+#else
+  tbb::parallel_sort(items, before);
+#endif
 
   Reference result;
   result.inverse.resize(items.size());

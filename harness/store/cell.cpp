@@ -92,8 +92,9 @@ Cell cell_from_line(std::string_view line) {
                 unless_null<std::uint64_t>(json, "scratch_bytes"),
                 unless_null<std::uint64_t>(json, "device_peak_bytes")},
                unless_null<std::string>(json, "route")}};
-    if (json.contains("bandwidth_share"))
+    if (json.contains("bandwidth_share")) {
       cell.bandwidth_share = json.at("bandwidth_share").get<double>();
+    }
     if (const auto floor = unless_null<double>(json, "floor_ns"); floor > 0) cell.floor_ns = floor;
     cell.repeat = unless_null<std::string>(json, "repeat");
     const auto& samples = cell.outcome.samples_ns;

@@ -84,6 +84,7 @@ def test_a_whole_check_leaves_one_archive_that_unpacks_into_results(checkout):
     [
         ("echo '========= Error: Device not supported.'; exit 1", "skipped: compute-sanitizer", 0),
         ("echo '========= Invalid __global__ write of size 4'; exit 1", "failed", 1),
+        ("echo '========= Program hit error: operation not supported'; exit 1", "failed", 1),
         ("true", "failed: it gave no clean summary", 1),
     ],
 )

@@ -54,7 +54,7 @@ Pos encode_runs(const Queue& queue, const core::Scratch<Key>& keys, Key* run_key
 
 void exclusive_sum(const Queue& queue, const Pos* in, Pos* out, std::size_t size) {
   run_cub(queue, "CUB's scan", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, in, out, static_cast<int>(size),
+    return cub::DeviceScan::ExclusiveSum(storage, bytes, in, out, static_cast<Pos>(size),
                                          native(queue.stream));
   });
 }

@@ -1,5 +1,5 @@
 // CUB's sort, encode and scan on workspace memory. They are slow to compile, so only
-// primitives.cu sees CUB. All sizes are at least 1 and fit an int.
+// primitives.cu sees CUB. All sizes are at least 1, and fit an int; a scan's may be one more.
 #pragma once
 
 #include <cstddef>

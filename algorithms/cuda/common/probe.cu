@@ -22,9 +22,9 @@ struct Extremes {
   unsigned repeats;
 
   UNIQ_DEVICE void include(const Extremes& other) {
-    if (other.high > high) high = other.high;
-    if (other.inverted_low > inverted_low) inverted_low = other.inverted_low;
-    if (other.fineness > fineness) fineness = other.fineness;
+    high = other.high > high ? other.high : high;
+    inverted_low = other.inverted_low > inverted_low ? other.inverted_low : inverted_low;
+    fineness = other.fineness > fineness ? other.fineness : fineness;
     repeats += other.repeats;
   }
 

@@ -118,8 +118,9 @@ struct TallyKeys {
       // The lowest of the equal lanes has the least position, and speaks for them all.
       if (!inside || (equal & ((1U << lane) - 1)) != 0) continue;
       const Tally seen{static_cast<Pos>(i), counted ? popcount(equal) : 0};
-      if (!add<Space::shared>(local, key, seen))
+      if (!add<Space::shared>(local, key, seen)) {
         refused = refused || !add<Space::global>(global, key, seen);
+      }
     }
 
     barrier();  // The block's keys are all in.

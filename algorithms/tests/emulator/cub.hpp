@@ -158,8 +158,8 @@ struct DeviceRunLengthEncode {
 struct DeviceScan {
   /// One type for both sides, since CUB adds in the input's type.
   template <class T>
-  static cudaError_t ExclusiveSum(void* storage, std::size_t& bytes, const T* in, T* out, int size,
-                                  cudaStream_t stream) {
+  static cudaError_t ExclusiveSum(void* storage, std::size_t& bytes, const T* in, T* out,
+                                  unsigned size, cudaStream_t stream) {
     const auto count = static_cast<std::size_t>(size);
     const auto work = [=] {
       T sum = 0;

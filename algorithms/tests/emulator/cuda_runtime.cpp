@@ -105,8 +105,9 @@ bool on_device(const void* data, std::size_t bytes) {
 
 void submit(cudaStream_t stream, const std::function<void()>& work) {
   call([&] {
-    if (device().capturing != nullptr && stream != device().capturing)
+    if (device().capturing != nullptr && stream != device().capturing) {
       return cudaErrorStreamCaptureUnsupported;
+    }
     (device().capturing != nullptr ? device().captured : resolve(stream)).work.push_back(work);
     return cudaSuccess;
   });
