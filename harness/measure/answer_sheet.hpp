@@ -27,7 +27,7 @@ struct Task {
 
 inline constexpr std::size_t guard_bytes = 64;
 
-struct alignas(guard_bytes) AnswerHeader {
+struct AnswerHeader {
   std::int64_t groups;
   std::array<std::uint64_t, 4> bytes;  ///< What the backend asked for, by uniq::Output.
 };
@@ -50,7 +50,7 @@ class AnswerSheet {
 
  private:
   std::size_t inputs_;
-  std::size_t stride_ = sizeof(AnswerHeader);
+  std::size_t stride_ = guard_bytes;  // The header has as much room as a guard.
   std::array<std::size_t, 4> offsets_{};
 };
 
