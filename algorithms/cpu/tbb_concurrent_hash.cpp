@@ -35,6 +35,15 @@ struct HashCompare {
   bool equal(Key a, Key b) const { return a == b; }
 };
 
+#ifdef UNIQ_THREAD_SANITIZER
+/// It cannot see TBB's allocator hand a freed block to another thread.
+template <class T>
+using Allocator = std::allocator<T>;
+#else
+template <class T>
+using Allocator = tbb::tbb_allocator<T>;
+#endif
+
 template <class Pos>
 void lower_to(Pos& least, Pos position) {
   const std::atomic_ref<Pos> shared(least);
@@ -46,7 +55,8 @@ void lower_to(Pos& least, Pos position) {
 
 template <class Key, class Pos>
 struct TbbConcurrentHash {
-  using Map = tbb::concurrent_hash_map<Key, Pos, HashCompare<Key>>;
+  using Map =
+      tbb::concurrent_hash_map<Key, Pos, HashCompare<Key>, Allocator<std::pair<const Key, Pos>>>;
   using Groups = core::Groups<Key, Pos>;
 
   static void run(core::Job<Key>& job) {

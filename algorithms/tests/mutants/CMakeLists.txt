@@ -22,7 +22,8 @@ function(add_mutant name right wrong caught)
   target_compile_options(mutant_${name} PRIVATE -O1 -w)
   target_link_libraries(mutant_${name} PRIVATE uniq_mutant_hunt)
   add_test(NAME Concurrency.MutantIsCaught/${name} COMMAND mutant_${name})
-  set_tests_properties(Concurrency.MutantIsCaught/${name} PROPERTIES PASS_REGULAR_EXPRESSION ${caught})
+  set_tests_properties(Concurrency.MutantIsCaught/${name} PROPERTIES PASS_REGULAR_EXPRESSION ${caught}
+                       ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endfunction()
 
 if(UNIQ_SANITIZE MATCHES "thread")
