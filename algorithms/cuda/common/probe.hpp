@@ -16,7 +16,9 @@ struct KeyRange {
   Key last = std::numeric_limits<Key>::max();
   unsigned shift = 0;
 
-  UNIQ_DEVICE Key offset(Key key) const { return static_cast<Key>(key - low) >> shift; }
+  UNIQ_DEVICE Key offset(Key key) const {
+    return static_cast<Key>(static_cast<Key>(key - low) >> shift);
+  }
   UNIQ_DEVICE Key key_at(std::size_t offset) const {
     return static_cast<Key>(low + (offset << shift));
   }
