@@ -19,6 +19,11 @@ if(UNIQ_THRUST_DIR)
   target_link_libraries(uniq_host_thrust INTERFACE TBB::tbb)
 endif()
 
+# Thrust picks its system by a reference to a null pointer, which it never reads.
+if(UNIQ_SANITIZE)
+  set_source_files_properties(cpu/thrust_tbb.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
+endif()
+
 # Everything but the device side, which the tests replace with an emulator.
 add_library(uniq_host OBJECT ${host_sources})
 target_include_directories(uniq_host PUBLIC .)

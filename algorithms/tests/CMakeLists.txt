@@ -3,6 +3,9 @@ file(GLOB emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
 set_source_files_properties(${UNIQ_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 # Thrust includes CUDA's real types, which cannot share a file with the test double's.
 set_source_files_properties(../cuda/thrust_sort.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(UNIQ_SANITIZE)  # As for thrust_tbb.
+  set_source_files_properties(../cuda/thrust_sort.cu PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
+endif()
 add_library(uniq_emulated STATIC ${emulator_sources} ${UNIQ_CUDA_SOURCES})
 target_include_directories(uniq_emulated PUBLIC emulator ..)
 target_link_libraries(uniq_emulated PUBLIC uniq_api PRIVATE uniq_host uniq_host_thrust)
