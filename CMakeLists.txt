@@ -16,6 +16,7 @@ include(cmake/Cuda.cmake)
 
 add_subdirectory(algorithms)
 if(UNIQ_HARNESS OR UNIQ_TESTS)
+  add_subdirectory(algorithms/peers)
   add_subdirectory(harness)
 endif()
 

@@ -7,7 +7,7 @@ add_library(uniq_api INTERFACE)
 target_include_directories(uniq_api INTERFACE include)
 
 # Globbed, so that a new backend is its file and its line in core/backends.def.
-file(GLOB host_sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp cpu/common/*.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu cuda/common/*.cu)
 set(UNIQ_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

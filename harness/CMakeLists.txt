@@ -37,7 +37,7 @@ add_library(uniqbench_gpu OBJECT gpu/$<IF:$<BOOL:${UNIQ_HAVE_CUDA}>,cuda,absent>
 target_link_libraries(uniqbench_gpu PUBLIC uniqbench_oracle uniq $<$<BOOL:${UNIQ_HAVE_CUDA}>:CUDA::cudart_static>)
 
 add_executable(uniqbench cli/main.cpp)
-target_link_libraries(uniqbench PRIVATE uniqbench_cli uniqbench_gpu)
+target_link_libraries(uniqbench PRIVATE uniqbench_cli uniqbench_gpu uniq_peers)
 # The program finds the Python worker beside itself.
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/peers ${PROJECT_BINARY_DIR}/peers SYMBOLIC)
 set_target_properties(uniqbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,11 +10,12 @@ build_packages=(
 stream_packages=(wordnet-base libmetis-doc)
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
-  python3-torch
+  python3-torch python3-pandas
 )
 lint_packages=(git ccache clang-format-19 clang-tidy-19 shellcheck python3-venv)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+peers=$root/build-peers
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -58,11 +59,18 @@ install_packages() {
   # One unreachable source fails the update, and the others may still have everything.
   as_root apt-get update -qq >&2 || true
   if ! as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2; then
+    apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" >&2; then
     say "Could not install them. As root, run:"
     say "  apt-get update && apt-get install --no-install-recommends ${missing[*]}"
     exit 3
   fi
+}
+
+# The C++ peers are optional. Another version of Boost is left alone, since the two would conflict.
+install_peer_packages() {
+  (install_packages libabsl-dev) || say "Going on without absl_flat_hash_map."
+  [[ -e /usr/include/boost/version.hpp ]] || (install_packages libboost1.81-dev) ||
+    say "Going on without boost_flat_map."
 }
 
 # Slim images tell dpkg to drop /usr/share/doc, where the METIS graph lies. There, or without the

@@ -59,7 +59,9 @@ void check_call(const Backend& backend, const Call& call) {
 }  // namespace
 
 Support Backend::available() const {
-  if (kernel == nullptr) return {core::left_out};
+  if (kernel == nullptr && needs.empty()) return {core::left_out};
+  if (kernel == nullptr)
+    return {"this build lacks " + std::string(needs) + "; install it and rebuild"};
   return device == Device::cpu ? Support{} : Support{gpu_info().reason};
 }
 

@@ -61,8 +61,10 @@ struct Codec {
       const auto all_if_negative = static_cast<Key>(0 - (bits >> (8 * sizeof(Key) - 1)));
       return bits ^ (all_if_negative | sign);
     } else {
-      const Key key = encode_as<Encoding::float_by_bits>(bits == sign ? 0 : bits);
-      return is_nan(bits) ? Key{nan_key} : key;
+      // The key of -0.0 is just below zero's, and a NaN's is all ones. Branches would not
+      // vectorise.
+      const auto key = static_cast<Key>(encode_as<Encoding::float_by_bits>(bits) + (bits == sign));
+      return static_cast<Key>(key | (Key{0} - static_cast<Key>(is_nan(bits))));
     }
   }
 

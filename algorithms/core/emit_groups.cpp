@@ -1,39 +1,30 @@
 #include "core/emit_groups.hpp"
 
-#include <algorithm>
-
-#include "core/key_sort.hpp"
+#include "core/key_order.hpp"
 #include "core/parallel.hpp"
 #include "core/position_ranks.hpp"
 
 namespace uniq::core {
 namespace {
 
-template <class Pos>
-std::size_t entry(const Pos* array, std::size_t id) {
-  return array != nullptr ? array[id] : 0;
-}
-
 template <class Key, class Pos>
 void write_unranked(Job<Key>& job, const Groups<Key, Pos> groups) {
   const GroupWriter<Key> out = job.open_groups(groups.size);
   for (std::size_t id = 0; id < groups.size; ++id) {
-    out.set(id, groups.keys[id], entry(groups.counts, id), entry(groups.first, id));
+    out.set(id, groups.keys[id], groups.counts[id], groups.first[id]);
   }
 }
 
 /// Fills `rank_of_id` unless it is null.
 template <class Key, class Pos>
 void write_by_key(Job<Key>& job, const Groups<Key, Pos> groups, Pos* rank_of_id) {
-  const SortedKeys<Key, Pos> sorted(job.pool, groups.size, [&](std::size_t begin, auto keys) {
-    std::copy_n(groups.keys + begin, keys.size(), keys.begin());
-  });
   const GroupWriter<Key> out = job.open_groups(groups.size);
-  for (std::size_t rank = 0; rank < groups.size; ++rank) {
-    const Pos id = sorted.positions[rank];
-    out.set(rank, sorted.keys[rank], entry(groups.counts, id), entry(groups.first, id));
-    if (rank_of_id != nullptr) rank_of_id[id] = static_cast<Pos>(rank);
-  }
+  rank_keys<Key, Pos>(
+      job.pool, groups.size, [keys = groups.keys](std::size_t id) { return keys[id]; },
+      [=](std::size_t rank, std::size_t id, Key key) {
+        out.set(rank, key, groups.counts[id], groups.first[id]);
+        if (rank_of_id != nullptr) rank_of_id[id] = static_cast<Pos>(rank);
+      });
 }
 
 template <class Key, class Pos>
@@ -44,7 +35,7 @@ void write_by_first(Job<Key>& job, const Groups<Key, Pos> groups, Pos* rank_of_i
   const GroupWriter<Key> out = job.open_groups(groups.size);
   for (std::size_t id = 0; id < groups.size; ++id) {
     const std::size_t rank = ranks.rank(groups.first[id]);
-    out.set(rank, groups.keys[id], entry(groups.counts, id), groups.first[id]);
+    out.set(rank, groups.keys[id], groups.counts[id], groups.first[id]);
     if (rank_of_id != nullptr) rank_of_id[id] = static_cast<Pos>(rank);
   }
 }
@@ -61,38 +52,36 @@ bool satisfies(Arrangement arrangement, Order order) {
 }  // namespace
 
 template <class Key, class Pos>
-void Groups<Key, Pos>::emit(Job<Key>& job, bool parallel) const {
+Scratch<Pos> Groups<Key, Pos>::write(Job<Key>& job) const {
   if (satisfies(arrangement, job.options.order)) {
     write_unranked(job, *this);
-    return;
+    return {};
   }
-  const Scratch<Pos> rank_of_id(job.pool, job.inverse ? size : 0);
+  Scratch<Pos> rank_of_id(job.pool, job.inverse ? size : 0);
   if (job.options.order == Order::sorted) {
     write_by_key(job, *this, rank_of_id.data());
   } else {
     write_by_first(job, *this, rank_of_id.data());
   }
-  if (!job.inverse) return;
+  return rank_of_id;
+}
 
-  const auto renumber = [&](std::size_t begin, std::size_t end) {
-    const IndexArray inverse = job.inverse;
-    const Pos* ranks = rank_of_id.data();
-    for (std::size_t i = begin; i < end; ++i) inverse.set(i, ranks[inverse.get(i)]);
+template <class Key, class Pos>
+void Groups<Key, Pos>::emit(Job<Key>& job, bool parallel) const {
+  const Scratch<Pos> rank_of_id = write(job);
+  if (rank_of_id.size() == 0) return;
+  const auto to_ranks = [&](std::size_t begin, std::size_t end) {
+    renumber(job.inverse, begin, end, rank_of_id.data());
   };
   if (parallel) {
-    parallel_for(job.call, job.size, renumber);
+    parallel_for(job.call, job.size, to_ranks);
   } else {
-    renumber(0, job.size);
+    to_ranks(0, job.size);
   }
 }
 
-template struct Groups<std::uint8_t, std::uint32_t>;
-template struct Groups<std::uint8_t, std::uint64_t>;
-template struct Groups<std::uint16_t, std::uint32_t>;
-template struct Groups<std::uint16_t, std::uint64_t>;
-template struct Groups<std::uint32_t, std::uint32_t>;
-template struct Groups<std::uint32_t, std::uint64_t>;
-template struct Groups<std::uint64_t, std::uint32_t>;
-template struct Groups<std::uint64_t, std::uint64_t>;
+#define UNIQ_INSTANTIATE(Key, Pos) template struct Groups<Key, Pos>;
+UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
+#undef UNIQ_INSTANTIATE
 
 }  // namespace uniq::core

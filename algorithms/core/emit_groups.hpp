@@ -10,14 +10,31 @@ namespace uniq::core {
 
 enum class Arrangement : std::uint8_t { by_first, by_key, arbitrary };
 
-/// Arrays indexed by the backend's own group ids, which `job.inverse` holds too.
+/// An array, or one member of each struct in an array.
+template <class T>
+class Column {
+ public:
+  Column(const T* first = nullptr, std::size_t stride_bytes = sizeof(T))
+      : first_(reinterpret_cast<const std::byte*>(first)), stride_(stride_bytes) {}
+
+  /// Zero if the column is null.
+  T operator[](std::size_t i) const {
+    return first_ != nullptr ? *reinterpret_cast<const T*>(first_ + i * stride_) : 0;
+  }
+
+ private:
+  const std::byte* first_;
+  std::size_t stride_;
+};
+
+/// Columns indexed by the backend's own group ids, which `job.inverse` holds too.
 template <class Key, class Pos>
 struct Groups {
   std::size_t size = 0;
   Arrangement arrangement = Arrangement::arbitrary;
-  const Key* keys = nullptr;
-  const Pos* counts = nullptr;  ///< Needed if counts are asked for.
-  const Pos* first = nullptr;   ///< Needed if `needs_first`.
+  Column<Key> keys{};
+  Column<Pos> counts{};  ///< Needed if counts are asked for.
+  Column<Pos> first{};   ///< Needed if `needs_first`.
 
   static bool needs_first(const Job<Key>& job, Arrangement arrangement) {
     // Arbitrary ids may differ between calls, so `any` order ranks them by first position too.
@@ -28,6 +45,17 @@ struct Groups {
   /// Writes the outputs in the order asked for, and renumbers the inverse if that order differs.
   /// It renumbers on the call's threads if `parallel`.
   void emit(Job<Key>& job, bool parallel = false) const;
+
+  /// The same, but it leaves the inverse alone, and returns each id's rank if that must change.
+  Scratch<Pos> write(Job<Key>& job) const;
 };
+
+/// Replaces each id in [begin, end) of the inverse.
+template <class Pos>
+void renumber(IndexArray inverse, std::size_t begin, std::size_t end, const Pos* new_id) {
+  inverse.with_type([=]<class Index>(Index* ids) {
+    for (std::size_t i = begin; i < end; ++i) ids[i] = static_cast<Index>(new_id[ids[i]]);
+  });
+}
 
 }  // namespace uniq::core

@@ -9,6 +9,8 @@
 #include <span>
 
 #include "core/codec.hpp"
+#include "core/instantiate.hpp"
+#include "core/isa.hpp"
 #include "core/outputs.hpp"
 #include "core/pool.hpp"
 #include "core/side_path.hpp"
@@ -56,6 +58,13 @@ class Job {
     }
   }
 
+  /// As they are in the input.
+  const Key* elements() const { return bits_; }
+
+  // These two do not count as reading the key.
+  Key key_of(Key element) const { return codec_.encode(element); }
+  Key key_at(std::size_t position) const { return key_of(bits_[position]); }
+
   /// Where the next block's elements lie, or else some block's worth does. A loop that prefetches
   /// them as it goes hides the wait for memory, which `load` would otherwise have to itself.
   const Key* block_after(std::size_t begin) const {
@@ -91,15 +100,16 @@ class Job {
  private:
   template <Encoding Known>
   void load_as(std::size_t begin, std::span<Key> keys) {
-    const Codec<Key> codec = codec_;
-    const Key* bits = bits_ + begin;
-    Key irregular = 0;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      const Key element = bits[i];
-      keys[i] = codec.template encode_as<Known>(element);
-      irregular |= static_cast<Key>(codec.template is_irregular<Known>(element));
-    }
-    if (irregular != 0) saw_irregular_.store(true, std::memory_order_relaxed);
+    const bool irregular = vectorised([codec = codec_, bits = bits_ + begin, keys] {
+      Key any = 0;
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        const Key element = bits[i];
+        keys[i] = codec.template encode_as<Known>(element);
+        any |= static_cast<Key>(codec.template is_irregular<Known>(element));
+      }
+      return any != 0;
+    });
+    if (irregular) saw_irregular_.store(true, std::memory_order_relaxed);
   }
 
   const Key* bits_;
@@ -109,7 +119,7 @@ class Job {
 };
 
 /// The kernel of a CPU backend that is written as `Algorithm<Key, Pos>::run(Job<Key>&)`. `Pos` is
-/// an unsigned type that holds any position, id or count.
+/// an unsigned type that holds any position, id or count, with its top bit to spare.
 template <template <class Key, class Pos> class Algorithm>
 std::size_t cpu_kernel(const Call& call) {
   return with_key_type(call.input.dtype, [&]<class Key>() {

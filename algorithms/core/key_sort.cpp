@@ -9,8 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 #include <numeric>
+
+#include "core/instantiate.hpp"
+#include "core/key_range.hpp"
 
 namespace uniq::core {
 namespace {
@@ -29,21 +31,6 @@ void vector_sort(std::span<Word> words) {
 }
 
 unsigned bits_for(std::uint64_t value) { return static_cast<unsigned>(std::bit_width(value)); }
-
-template <class Key>
-struct Range {
-  Key low = std::numeric_limits<Key>::max();
-  Key high = 0;
-
-  void include(std::span<const Key> keys) {
-    Range range = *this;
-    for (const Key key : keys) {
-      range.low = std::min(range.low, key);
-      range.high = std::max(range.high, key);
-    }
-    *this = range;
-  }
-};
 
 /// The top `bits` bits of a key's distance from the lowest key.
 template <class Key>
@@ -107,11 +94,11 @@ class PairSorter {
   void sort(Pairs<Key, Pos> pairs) {
     if (std::is_sorted(pairs.keys, pairs.keys + pairs.size)) return;
     if (pairs.size <= std::min(insertion_limit, leaf_)) {
-      sort_by_insertion(pairs);
+      sort_by_insertion(pairs.keys, pairs.positions, pairs.size);
       return;
     }
     Range<Key> range;
-    range.include({pairs.keys, pairs.size});
+    range.include(std::span<const Key>(pairs.keys, pairs.size));
     // The copy is read to the end before any deeper call overwrites it.
     const Pairs<Key, Pos> copy = copy_of(pairs);
     if (pairs.size <= leaf_) {
@@ -124,15 +111,6 @@ class PairSorter {
   }
 
  private:
-  static void sort_by_insertion(Pairs<Key, Pos> pairs) {
-    for (std::size_t i = 1; i < pairs.size; ++i) {
-      for (std::size_t j = i; j > 0 && pairs.keys[j] < pairs.keys[j - 1]; --j) {
-        std::swap(pairs.keys[j], pairs.keys[j - 1]);
-        std::swap(pairs.positions[j], pairs.positions[j - 1]);
-      }
-    }
-  }
-
   void sort_as_words(Pairs<Key, Pos> in, Pairs<Key, Pos> out, Range<Key> range) {
     const unsigned index_bits = bits_for(in.size - 1);
     const std::uint32_t index_mask = (std::uint32_t{1} << index_bits) - 1;
@@ -211,13 +189,8 @@ SortedKeys<Key, Pos>::SortedKeys(Pool& pool, std::size_t size, const KeySource<K
   sorter.split_into(pairs, range, for_each_block);
 }
 
-template struct SortedKeys<std::uint8_t, std::uint32_t>;
-template struct SortedKeys<std::uint8_t, std::uint64_t>;
-template struct SortedKeys<std::uint16_t, std::uint32_t>;
-template struct SortedKeys<std::uint16_t, std::uint64_t>;
-template struct SortedKeys<std::uint32_t, std::uint32_t>;
-template struct SortedKeys<std::uint32_t, std::uint64_t>;
-template struct SortedKeys<std::uint64_t, std::uint32_t>;
-template struct SortedKeys<std::uint64_t, std::uint64_t>;
+#define UNIQ_INSTANTIATE(Key, Pos) template struct SortedKeys<Key, Pos>;
+UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
+#undef UNIQ_INSTANTIATE
 
 }  // namespace uniq::core

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include "core/pool.hpp"
 
@@ -13,6 +14,17 @@ namespace uniq::core {
 void sort_keys(std::span<std::uint16_t> keys);
 void sort_keys(std::span<std::uint32_t> keys);
 void sort_keys(std::span<std::uint64_t> keys);
+
+/// For a few keys. Their positions move with them, and equal keys keep their order.
+template <class Key, class Pos>
+void sort_by_insertion(Key* keys, Pos* positions, std::size_t size) {
+  for (std::size_t i = 1; i < size; ++i) {
+    for (std::size_t j = i; j > 0 && keys[j] < keys[j - 1]; --j) {
+      std::swap(keys[j], keys[j - 1]);
+      std::swap(positions[j], positions[j - 1]);
+    }
+  }
+}
 
 /// Fills `keys` with the keys from position `begin` on.
 template <class Key>

@@ -31,6 +31,17 @@ class IndexArray {
     }
   }
 
+  /// Calls `body` with a pointer to its int32 or int64, unless it is nothing. Only on the host.
+  template <class Body>
+  void with_type(Body body) const {
+    if (data_ == nullptr) return;
+    if (wide_) {
+      body(static_cast<std::int64_t*>(data_));
+    } else {
+      body(static_cast<std::int32_t*>(data_));
+    }
+  }
+
   /// For a `set` that is soon to come. Only on the host.
   void prefetch(std::size_t i) const {
     __builtin_prefetch(static_cast<char*>(data_) + i * (wide_ ? 8 : 4), 1);

@@ -1,6 +1,5 @@
 #include "core/parallel.hpp"
 
-#include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -10,43 +9,42 @@
 #include "core/pool.hpp"
 
 namespace uniq::core {
-namespace {
 
-using Body = std::function<void(std::size_t, std::size_t)>;
+std::size_t workers_for(const Call& call, std::size_t size) {
+  const std::size_t worth = size / Pool::of(call.workspace).tuning.parallel_grain;
+  const unsigned threads = call.options.threads;
+  if (threads == 1 || worth < 2) return 1;
+  const auto arena = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
+  return std::min<std::size_t>(worth, threads == 0 ? arena : std::min(threads, arena));
+}
 
+void run_workers(std::size_t workers, const std::function<void(std::size_t)>& body) {
+  if (workers == 1) {
+    body(0);
+    return;
+  }
 #ifdef UNIQ_THREAD_SANITIZER
-
-// ThreadSanitizer cannot see the synchronisation inside a TBB that was built without it.
-void run_on_threads(const Call& call, std::size_t size, std::size_t /*grain*/, const Body& body) {
-  const std::size_t parts = call.options.threads == 0 ? 4 : call.options.threads;
-  std::vector<std::future<void>> running;
-  for (std::size_t part = 0; part < parts; ++part) {
-    running.push_back(
-        std::async(std::launch::async, body, size * part / parts, size * (part + 1) / parts));
+  // ThreadSanitizer cannot see the synchronisation inside a TBB that was built without it.
+  std::vector<std::future<void>> running(workers);
+  for (std::size_t worker = 0; worker < workers; ++worker) {
+    running[worker] = std::async(std::launch::async, body, worker);
   }
-  for (auto& part : running) part.get();
-}
-
+  for (auto& worker : running) worker.get();
 #else
-
-void run_on_threads(const Call& call, std::size_t size, std::size_t grain, const Body& body) {
-  with_threads(call, [&] {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, size, grain),
-                      [&](const auto& range) { body(range.begin(), range.end()); });
+  // Isolated, so that a caller who holds a lock is not given another of its own tasks while it
+  // waits, and bound to no context, so that cancelling the caller's tasks skips no worker.
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    tbb::parallel_for(std::size_t{0}, workers, body, tbb::simple_partitioner(), context);
   });
+#endif
 }
 
-#endif
-
-}  // namespace
-
-void parallel_for(const Call& call, std::size_t size, const Body& body) {
-  const std::size_t grain = Pool::of(call.workspace).tuning.parallel_grain;
-  if (call.options.threads == 1 || size <= grain) {
-    body(0, size);
-  } else {
-    run_on_threads(call, size, grain, body);
-  }
+void parallel_for(const Call& call, std::size_t size,
+                  const std::function<void(std::size_t, std::size_t)>& body, std::size_t weight) {
+  const std::size_t workers = workers_for(call, size * weight);
+  Claims claims = Claims::balanced(size, workers);
+  run_workers(workers, [&](std::size_t /*worker*/) { claims.for_each_batch(std::cref(body)); });
 }
 
 void with_threads(const Call& call, const std::function<void()>& body) {

@@ -25,6 +25,7 @@ Pool& Pool::of(Workspace& workspace) {
 }
 
 void* Pool::borrow(Memory memory, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
   Block* best = nullptr;
   for (Block& block : blocks_) {
     const std::size_t size = block.allocation.bytes();
@@ -46,17 +47,18 @@ void* Pool::borrow(Memory memory, std::size_t bytes) {
   // The new block replaces idle ones that are nearly its size, or inputs that grow a little at a
   // time would leave one behind for every length.
   drop_idle_blocks(bytes / 2, bytes);
-  charge(bytes);
+  take(bytes);
   try {
     blocks_.push_back({Allocation(memory, bytes), memory, true});
   } catch (...) {
-    refund(bytes);
+    held_ -= bytes;
     throw;
   }
   return blocks_.back().allocation.data();
 }
 
 void Pool::give_back(const void* data) noexcept {
+  const std::scoped_lock lock(mutex_);
   for (Block& block : blocks_) {
     if (block.allocation.data() == data) block.lent = holding_;
   }
@@ -74,6 +76,16 @@ Pool::Hold::~Hold() {
 }
 
 void Pool::charge(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  take(bytes);
+}
+
+void Pool::refund(std::size_t bytes) noexcept {
+  const std::scoped_lock lock(mutex_);
+  held_ -= bytes;
+}
+
+void Pool::take(std::size_t bytes) {
   if (bytes > limit_ - held_) drop_idle_blocks(0, held_);
   if (bytes > limit_ - held_) {
     throw OutOfMemory("the call needs at least " + std::to_string(held_ + bytes) +
@@ -88,7 +100,7 @@ void Pool::drop_idle_blocks(std::size_t above, std::size_t up_to) {
   std::erase_if(blocks_, [&](const Block& block) {
     const std::size_t size = block.allocation.bytes();
     const bool drop = !block.lent && size > above && size <= up_to;
-    if (drop) refund(size);
+    if (drop) held_ -= size;
     return drop;
   });
 }

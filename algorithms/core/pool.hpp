@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -13,12 +14,12 @@
 
 namespace uniq::core {
 
-/// Only the thread that made the call uses it.
+/// A call's threads may borrow and charge at the same time.
 class Pool {
  public:
   static Pool& of(Workspace& workspace);
 
-  explicit Pool(std::size_t limit) : limit_(limit) {}
+  explicit Pool(std::size_t limit) : limit_(limit) { blocks_.reserve(usual_blocks); }
 
   /// The smallest idle block that fits, or a new one. It may hold anything.
   void* borrow(Memory memory, std::size_t bytes);
@@ -26,7 +27,7 @@ class Pool {
 
   /// Counts memory against the limit, dropping idle blocks to make room. Throws OutOfMemory.
   void charge(std::size_t bytes);
-  void refund(std::size_t bytes) noexcept { held_ -= bytes; }
+  void refund(std::size_t bytes) noexcept;
 
   std::size_t held() const { return held_; }
   std::size_t peak() const { return peak_; }
@@ -55,8 +56,13 @@ class Pool {
     bool lent;
   };
 
+  static constexpr std::size_t usual_blocks = 8;
+
+  // These two need the lock.
+  void take(std::size_t bytes);
   void drop_idle_blocks(std::size_t above, std::size_t up_to);
 
+  std::mutex mutex_;
   std::vector<Block> blocks_;
   std::size_t limit_;
   std::size_t held_ = 0;
@@ -90,6 +96,16 @@ class Scratch {
   T* begin() const { return data_; }
   T* end() const { return data_ + size_; }
   T& operator[](std::size_t i) const { return data_[i]; }
+
+  /// For an array that serves many times. If it must grow it loses its content, and takes extra.
+  T* at_least(Pool& pool, std::size_t size) {
+    if (size > size_) {
+      const std::size_t extra = size_ / 2;
+      *this = {};
+      *this = Scratch(pool, size + extra);
+    }
+    return data_;
+  }
 
  private:
   void swap(Scratch& other) noexcept {

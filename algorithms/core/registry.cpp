@@ -24,6 +24,6 @@ const Backend& find_backend(std::string_view name) {
   throw std::invalid_argument(message);
 }
 
-const Backend& default_backend() { return builtin::flat_hash; }
+const Backend& default_backend() { return builtin::automatic; }
 
 }  // namespace uniq

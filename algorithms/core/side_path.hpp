@@ -8,10 +8,21 @@
 #include <span>
 
 #include "core/codec.hpp"
+#include "core/isa.hpp"
 #include "core/outputs.hpp"
 #include "core/pool.hpp"
 
 namespace uniq::core {
+
+/// Sets `array[begin + i]` to `value_at(i)` for each i below `size`, unless the array is nothing.
+template <class ValueAt>
+void store(IndexArray array, std::size_t begin, std::size_t size, ValueAt value_at) {
+  array.with_type([&]<class Index>(Index* data) {
+    vectorised([out = data + begin, size, value_at] {
+      for (std::size_t i = 0; i < size; ++i) out[i] = static_cast<Index>(value_at(i));
+    });
+  });
+}
 
 template <class Key>
 struct GroupWriter {
@@ -22,9 +33,23 @@ struct GroupWriter {
 
   /// `count` must be right if counts are asked for, and `first` if `Job::needs_first()`.
   void set(std::size_t group, Key key, std::size_t count, std::size_t first) const {
+    outputs.set(group, bits_of(key), count, first);
+  }
+
+  /// The same for the groups from `begin` on. Null `counts` are all 1.
+  template <class Pos>
+  void set_all(std::size_t begin, std::span<const Key> keys, Pos* counts, Pos* first) const {
+    vectorised([self = *this, values = outputs.values + begin, keys] {
+      for (std::size_t i = 0; i < keys.size(); ++i) values[i] = self.bits_of(keys[i]);
+    });
+    store(outputs.counts, begin, keys.size(),
+          [counts](std::size_t i) { return counts != nullptr ? counts[i] : 1; });
+    store(outputs.first_index, begin, keys.size(), [first](std::size_t i) { return first[i]; });
+  }
+
+  Key bits_of(Key key) const {
     const int shared = irregular ? codec.shared_index(key) : -1;
-    const Key bits = shared < 0 ? codec.decode(key) : shared_bits[static_cast<std::size_t>(shared)];
-    outputs.set(group, bits, count, first);
+    return shared < 0 ? codec.decode(key) : shared_bits[static_cast<std::size_t>(shared)];
   }
 };
 

@@ -12,16 +12,39 @@ namespace uniq::core {
 
 struct Tuning {
   /// The most elements whose positions, ids and counts are kept in 32 bits.
-  std::size_t narrow_positions = std::numeric_limits<std::uint32_t>::max();
-  /// The fewest elements worth a task of their own: a task costs about a microsecond to start.
-  std::size_t parallel_grain = std::size_t{1} << 14;
+  std::size_t narrow_positions = std::numeric_limits<std::int32_t>::max();
+  /// The fewest elements worth a thread of their own. Waking one can take 50 microseconds.
+  std::size_t parallel_grain = std::size_t{1} << 15;
 
-  /// flat_hash keeps a table up to this size very sparse, since a mispredicted probe costs more
-  /// than the space.
-  std::size_t sparse_table_bytes = std::size_t{2} << 20;
-  /// With more groups than this, the slots in use leave a 512 KiB L2 cache, and it prefetches.
-  std::size_t prefetch_groups = 4096;
+  /// Up to here `auto` takes no sample, which would cost more than a better route saves.
+  std::size_t unsampled_size = 4096;
+  /// `auto` partitions more groups than this, and leaves a table that grows to twice as many.
+  std::size_t table_groups = std::size_t{1} << 16;
 
+  /// A table starts with room for so many. Clearing more would show in the time of small inputs.
+  std::size_t first_table_groups = 1024;
+  /// flat_hash looks at its table's size after so many keys. At most `block_size`.
+  std::size_t table_block = 512;
+  /// With more groups than this, a table leaves a 512 KiB L2 cache, and is prefetched.
+  std::size_t prefetch_groups = std::size_t{1} << 14;
+
+  /// A tile has 2^this keys: from 2^6, a word of marks, to 2^16, as many as a Place can tell apart.
+  unsigned tile_bits = 16;
+  /// A partition has up to about so many keys, so that its table or its sort fits the L2 cache.
+  std::size_t partition_keys = std::size_t{1} << 14;
+  /// More would cut a tile into segments that are too short to fetch well. At most 2048.
+  std::size_t most_partitions = 512;
+
+  /// Direct addressing takes a range of so many slots for each key, within these bounds. Beyond the
+  /// upper one its tallies leave the last-level cache, and partitions win.
+  std::size_t direct_slots_per_key = 8;
+  std::size_t least_direct_slots = std::size_t{1} << 16;
+  std::size_t most_direct_slots = std::size_t{1} << 23;
+  /// It allows for at least so many slots on either side of a sample's range.
+  std::size_t direct_margin = 256;
+
+  /// The most keys in one radix sort, which should stay near the L2 cache. At most 2^21.
+  std::size_t radix_keys = std::size_t{1} << 18;
   /// The most keys in one vectorised sort of 32-bit words. Their indices leave 18 bits for the key.
   std::size_t sort_leaf = std::size_t{1} << 14;
 

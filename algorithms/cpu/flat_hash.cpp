@@ -1,178 +1,218 @@
-// One flat table with linear probing. A slot holds the key, its id and its count, so a lookup
-// touches one cache line. Ids are given by first occurrence; sorted order sorts only the groups and
-// renumbers the inverse. The table grows with the groups seen. While it fits the cache it is kept
-// very sparse, and beyond that each block of keys is hashed first and its slots prefetched.
+// One hash table for each thread (common/group_table.hpp), and one merge. Ids are given by first
+// occurrence, and sorted order sorts only the groups.
 //
-// Expected O(n) time, plus O(k log k) for sorted order. Scratch memory is proportional to k, not n.
-// It wins whenever keys repeat, and loses sorted order to simd_sort when most keys are distinct.
+// The head of the input goes through one table, which every thread then copies. With few groups the
+// head has them all. They are then sorted there and then if need be, every thread writes final ids,
+// and the inverse is written once. Otherwise the ids that change are renumbered in a second pass.
+//
+// Expected O(n) time, plus O(k log k) for sorted order. Scratch memory is proportional to k for
+// each thread. It wins while a table fits the cache, and loses to partitioned_hash beyond that.
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
+#include <atomic>
+#include <optional>
+#include <vector>
 
 #include "core/emit_groups.hpp"
-#include "core/hash.hpp"
-#include "core/job.hpp"
+#include "core/parallel.hpp"
 #include "core/registry.hpp"
+#include "cpu/common/group_table.hpp"
+#include "cpu/common/routes.hpp"
 
-namespace uniq {
+namespace uniq::cpu {
 namespace {
 
-/// Far enough ahead to cover a miss to memory, and no further than the core can track.
-constexpr std::size_t prefetch_distance = 24;
-/// Slots per group at the fullest: in a table that fits the cache, and in one that does not.
-constexpr std::size_t sparse_slots_per_group = 8;
-constexpr std::size_t dense_slots_per_group = 2;
-/// Growing fourfold moves each group a third as often as doubling does.
-constexpr std::size_t growth = 4;
-/// With 16-byte slots this is 64 KiB. Clearing more would show in the time of small inputs.
-constexpr std::size_t first_table_slots = 4096;
+/// A key that is new to its block takes the slow path each time, so the first blocks are short.
+constexpr std::size_t first_block = 24;
+/// The head ends after so many keys for each group without a new one. An equally likely group is
+/// then still missing once in 3000 times.
+constexpr std::size_t quiet_keys_per_group = 8;
+/// It takes at most this share of the time that the threads take.
+constexpr std::size_t head_share = 8;
+/// With less than this share of its keys left, a thread is better off finishing than giving up.
+constexpr std::size_t last_share = 8;
 
 template <class Key, class Pos>
-class FlatHash {
+class Tables {
  public:
-  static void run(core::Job<Key>& job) {
-    FlatHash table(job);
-    job.for_each_block(0, job.size,
-                       [&](std::size_t base, std::span<const Key> keys) { table.add(base, keys); });
-    table.emit();
+  Tables(core::Job<Key>& job, TablePlan plan)
+      : job_(job), plan_(plan), workers_(core::workers_for(job.call, job.size)), table_(job.pool) {
+    table_.reset(plan.expected_groups, job.most_groups());
+  }
+
+  bool run() {
+    if (job_.inverse && (workers_ > 1 || job_.options.order == Order::sorted)) add_head();
+    if (workers_ == 1) {
+      add_part(table_, head_, job_.size);
+    } else if (!gave_up_) {
+      add_parts();
+    }
+    if (!gave_up_) emit();
+    return !gave_up_;
   }
 
  private:
-  /// A count of zero marks an empty slot, so no key is reserved.
-  struct Slot {
-    Key key;
-    Pos id;
-    Pos count;
+  using Table = GroupTable<Key, Pos>;
+  using Group = typename Table::Group;
+
+  /// A part of the input whose ids in the inverse are not those of `table_`.
+  struct Translation {
+    std::size_t begin;
+    std::size_t end;
+    core::Scratch<Pos> new_id;
   };
 
-  explicit FlatHash(core::Job<Key>& job) : job_(job) {
-    resize(std::min(first_table_slots, std::bit_ceil(job.most_groups() * sparse_slots_per_group)));
+  /// Returns where the block ends.
+  std::size_t add_block(Table& table, std::size_t begin, std::size_t end) {
+    std::array<Key, core::block_size> buffer;
+    std::array<Pos, core::block_size> ids;
+    const std::size_t size =
+        std::min({job_.pool.tuning.table_block, first_block + 3 * begin, end - begin});
+    const std::span keys(buffer.data(), size);
+    job_.load(begin, keys);
+    table.add(keys, begin, ids.data(), job_.block_after(begin));
+    core::store(job_.inverse, begin, keys.size(), [&ids](std::size_t i) { return ids[i]; });
+    return begin + keys.size();
   }
 
-  std::size_t home(Key key) const { return core::hash(key, seed_) >> shift_; }
-
-  void add(std::size_t base, std::span<const Key> keys) {
-    // Room for the worst case keeps the check out of the inner loop.
-    while (groups_ > max_groups_ || std::min(groups_ + keys.size(), job_.most_groups()) > room_) {
-      grow();
-    }
-    if (groups_ > job_.pool.tuning.prefetch_groups) {
-      probe<true>(base, keys);
-    } else {
-      probe<false>(base, keys);
-    }
-  }
-
-  template <bool Prefetch>
-  void probe(std::size_t base, std::span<const Key> keys) {
-    Slot* const slots = slots_.data();
-    const std::size_t mask = slots_.size() - 1;
-    // Copies, since the compiler must assume that a store to a slot changes a member.
-    const auto home_of = [seed = seed_, shift = shift_](Key key) {
-      return core::hash(key, seed) >> shift;
-    };
-    std::array<std::size_t, core::block_size + prefetch_distance> homes;
-    if constexpr (Prefetch) {
-      std::ranges::transform(keys, homes.begin(), home_of);
-      std::fill_n(homes.begin() + keys.size(), prefetch_distance, 0);
-      for (std::size_t i = 0; i < prefetch_distance; ++i) __builtin_prefetch(slots + homes[i], 1);
-    }
-
-    const core::IndexArray inverse = job_.inverse;
-    const Key* const next_block = job_.block_after(base);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      __builtin_prefetch(next_block + i);
-      if constexpr (Prefetch) __builtin_prefetch(slots + homes[i + prefetch_distance], 1);
-      const Key key = keys[i];
-      std::size_t at = Prefetch ? homes[i] : home_of(key);
-      while (slots[at].key != key && slots[at].count != 0) at = (at + 1) & mask;
-      Slot& slot = slots[at];
-      if (slot.count++ == 0) {
-        slot.key = key;
-        slot.id = static_cast<Pos>(groups_);
-        keys_[groups_] = key;
-        if (first_.data()) first_[groups_] = static_cast<Pos>(base + i);
-        ++groups_;
+  void add_head() {
+    const std::size_t longest = job_.size / (head_share * workers_);
+    std::size_t last_new = 0;
+    while (head_ + job_.pool.tuning.table_block <= longest) {
+      const std::size_t known = table_.size();
+      head_ = add_block(table_, head_, longest);
+      if (table_.size() > known) last_new = head_;
+      if (table_.size() > plan_.most_groups) {
+        gave_up_ = true;
+        return;
       }
-      if (inverse) inverse.set(base + i, slot.id);
+      if (head_ - last_new >= quiet_keys_per_group * table_.size()) {
+        if (job_.options.order != Order::sorted) return;
+        core::renumber(job_.inverse, 0, head_, table_.sort().data());
+        sorted_groups_ = table_.size();
+        return;
+      }
     }
   }
 
-  void grow() {
-    const std::size_t enough = std::bit_ceil(job_.most_groups() * dense_slots_per_group);
-    resize(std::clamp(enough, slots_.size() * 2, slots_.size() * growth));
-  }
-
-  void resize(std::size_t size) {
-    const bool sparse = size * sizeof(Slot) <= job_.pool.tuning.sparse_table_bytes;
-    max_groups_ = size / (sparse ? sparse_slots_per_group : dense_slots_per_group);
-    room_ = std::min(max_groups_ + core::block_size, size - 1);
-    shift_ = 64 - static_cast<unsigned>(std::countr_zero(size));
-
-    // A slot's home is the top bits of its hash, so both tables are walked nearly in order.
-    core::Scratch<Slot> slots(job_.pool, size);
-    std::memset(slots.data(), 0, size * sizeof(Slot));
-    for (const Slot& slot : slots_) {
-      if (slot.count == 0) continue;
-      std::size_t at = home(slot.key);
-      while (slots[at].count != 0) at = (at + 1) & (size - 1);
-      slots[at] = slot;
+  void add_part(Table& table, std::size_t begin, std::size_t end) {
+    const std::size_t nearly_done = end - (end - begin) / last_share;
+    while (begin < end && !gave_up_.load(std::memory_order_relaxed)) {
+      begin = add_block(table, begin, end);
+      if (table.size() > plan_.most_groups && begin < nearly_done) gave_up_ = true;
     }
-    slots_ = std::move(slots);
-
-    extend(keys_);
-    if (job_.needs_first()) extend(first_);
   }
 
-  template <class T>
-  void extend(core::Scratch<T>& array) {
-    core::Scratch<T> larger(job_.pool, std::min(room_, job_.most_groups()));
-    std::copy_n(array.data(), groups_, larger.data());
-    array = std::move(larger);
+  std::size_t part_begin(std::size_t part) const {
+    return head_ + (job_.size - head_) * part / workers_;
   }
 
-  /// Looking each key up costs less than a walk over the table, most of which is empty.
-  void gather_counts(Pos* counts) const {
-    const std::size_t mask = slots_.size() - 1;
-    for (std::size_t id = 0; id < groups_; ++id) {
-      __builtin_prefetch(&slots_[home(keys_[std::min(id + prefetch_distance, groups_ - 1)])]);
-      std::size_t at = home(keys_[id]);
-      while (slots_[at].key != keys_[id]) at = (at + 1) & mask;
-      counts[id] = slots_[at].count;
+  void add_parts() {
+    std::vector<std::optional<Table>> tables(workers_);
+    core::run_workers(workers_, [&](std::size_t part) {
+      Table table(job_.pool);
+      table.copy(table_);
+      if (part > 0) {
+        for (Group& group : table.groups()) group.count = 0;
+      }
+      add_part(table, part_begin(part), part_begin(part + 1));
+      tables[part] = std::move(table);
+    });
+    if (gave_up_) return;
+    const std::size_t shared = table_.size();
+    table_ = std::move(*tables[0]);
+    for (std::size_t part = 1; part < workers_; ++part) {
+      core::Scratch<Pos> new_id = merge(tables[part]->groups(), shared);
+      if (job_.inverse && new_id.size() > shared) {
+        translations_.push_back({part_begin(part), part_begin(part + 1), std::move(new_id)});
+      }
     }
+  }
+
+  /// Returns the id of each in `table_`. The first `shared` have theirs already.
+  core::Scratch<Pos> merge(std::span<const Group> groups, std::size_t shared) {
+    core::Scratch<Pos> new_id(job_.pool, groups.size());
+    for (std::size_t id = 0; id < shared; ++id) {
+      table_.groups()[id].count += groups[id].count;
+      new_id[id] = static_cast<Pos>(id);
+    }
+    std::array<Key, core::block_size> keys;
+    for (std::size_t begin = shared; begin < groups.size(); begin += keys.size()) {
+      const auto block = groups.subspan(begin, std::min(keys.size(), groups.size() - begin));
+      std::ranges::transform(block, keys.begin(), &Group::key);
+      const std::size_t known = table_.size();
+      table_.add({keys.data(), block.size()}, 0, &new_id[begin], keys.data());
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        Group& merged = table_.groups()[new_id[begin + i]];
+        merged.count += block[i].count - 1;
+        if (new_id[begin + i] >= known) merged.first = block[i].first;
+      }
+    }
+    return new_id;
   }
 
   void emit() {
-    const core::Scratch<Pos> counts(job_.pool, job_.options.counts ? groups_ : 0);
-    if (groups_ == job_.size) {
-      std::fill(counts.begin(), counts.end(), 1);
-    } else if (counts.data()) {
-      gather_counts(counts.data());
+    const Group& first = table_.groups().front();
+    const auto arrangement =
+        table_.size() == sorted_groups_ ? core::Arrangement::by_key : core::Arrangement::by_first;
+    const core::Scratch<Pos> rank = core::Groups<Key, Pos>{
+        table_.size(),
+        arrangement,
+        {&first.key, sizeof first},
+        {&first.count, sizeof first},
+        {&first.first, sizeof first}}.write(job_);
+    if (rank.size() == 0 && translations_.empty()) return;
+    for (std::size_t i = 0; rank.size() > 0 && i < translations_.size(); ++i) {
+      for (Pos& id : translations_[i].new_id) id = rank[id];
     }
-    slots_ = {};  // Ranking can use its memory, whose pages are already mapped.
-    core::Groups<Key, Pos>{groups_, core::Arrangement::by_first, keys_.data(), counts.data(),
-                           first_.data()}
-        .emit(job_);
+    core::parallel_for(job_.call, job_.size, [&](std::size_t begin, std::size_t end) {
+      const auto renumber_up_to = [&](std::size_t stop, const Pos* new_id) {
+        stop = std::clamp(stop, begin, end);
+        if (new_id != nullptr) core::renumber(job_.inverse, begin, stop, new_id);
+        begin = stop;
+      };
+      for (const Translation& part : translations_) {
+        renumber_up_to(part.begin, rank.data());
+        renumber_up_to(part.end, part.new_id.data());
+      }
+      renumber_up_to(end, rank.data());
+    });
   }
 
   core::Job<Key>& job_;
-  std::uint64_t seed_ = core::hash_seed();
-  unsigned shift_ = 0;
-  core::Scratch<Slot> slots_;
-  core::Scratch<Key> keys_;
-  core::Scratch<Pos> first_;
-  std::size_t groups_ = 0;
-  std::size_t max_groups_ = 0;  ///< Above this the table grows, before the next block.
-  std::size_t room_ = 0;        ///< The most groups that the table and the arrays can take.
+  TablePlan plan_;
+  std::size_t workers_;
+  Table table_;
+  std::size_t head_ = 0;
+  std::size_t sorted_groups_ = 0;
+  std::vector<Translation> translations_;
+  std::atomic<bool> gave_up_ = false;
+};
+
+template <class Key, class Pos>
+struct FlatHash {
+  static void run(core::Job<Key>& job) {
+    table_route<Key, Pos>(job, {});
+    job.pool.route = {};
+  }
 };
 
 }  // namespace
 
-const Backend builtin::flat_hash{
-    .name = "flat_hash",
-    .description = "A prefetching flat table sized by the groups seen; sorts only the groups",
-    .kernel = core::cpu_kernel<FlatHash>,
-};
+template <class Key, class Pos>
+bool table_route(core::Job<Key>& job, TablePlan plan) {
+  job.pool.route = "table";
+  return Tables<Key, Pos>(job, plan).run();
+}
 
-}  // namespace uniq
+#define UNIQ_INSTANTIATE(Key, Pos) template bool table_route<Key, Pos>(core::Job<Key>&, TablePlan);
+UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
+#undef UNIQ_INSTANTIATE
+
+}  // namespace uniq::cpu
+
+const uniq::Backend uniq::builtin::flat_hash{
+    .name = "flat_hash",
+    .description = "A flat table for each thread, sized by the groups seen; sorts only the groups",
+    .kernel = core::cpu_kernel<cpu::FlatHash>,
+};

@@ -10,13 +10,15 @@ add_library(uniq_emulated STATIC ${emulator_sources} ${UNIQ_CUDA_SOURCES})
 target_include_directories(uniq_emulated PUBLIC emulator ..)
 target_link_libraries(uniq_emulated PUBLIC uniq_api PRIVATE uniq_host uniq_host_thrust)
 
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
 add_library(uniq_test_support STATIC support.cpp)
 target_include_directories(uniq_test_support PUBLIC .)
-target_link_libraries(uniq_test_support PUBLIC uniq_emulated uniqbench_oracle GTest::gmock)
+target_link_libraries(uniq_test_support PUBLIC uniq_emulated uniqbench_oracle GTest::gmock TBB::tbb PRIVATE uniq_peers)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(uniq_tests ${test_sources})
-target_link_libraries(uniq_tests PRIVATE uniq_test_support GTest::gmock_main rapidcheck)
+target_link_libraries(uniq_tests PRIVATE uniq_test_support GTest::gmock_main rapidcheck hwy::hwy)
 gtest_discover_tests(uniq_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 if(NOT CMAKE_UNITY_BUILD)  # The linter reads a unity build, and has no use for planted bugs.

@@ -140,16 +140,19 @@ TEST(Registry, AnUnknownNameListsTheKnownOnes) {
               ThrowsMessage<std::invalid_argument>(HasSubstr("flat_hash")));
 }
 
-TEST(FlatHash, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {
-  const auto scratch = [](std::size_t size, std::size_t distinct, Order order) {
-    Workspace workspace;
-    run(find_backend("flat_hash"), DType::int64, scattered(size, distinct), all_outputs(order),
-        workspace);
-    return workspace.peak_bytes();
-  };
+TEST(FewGroups, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {
   for (const Order order : {Order::first, Order::sorted}) {
-    EXPECT_EQ(scratch(400'000, 1000, order), scratch(40'000, 1000, order));
-    EXPECT_GT(scratch(40'000, 1000, order), 2 * scratch(40'000, 100, order));
+    const auto scratch = [order](const char* backend, std::size_t size, std::size_t distinct) {
+      Workspace workspace;
+      Options options = all_outputs(order);
+      options.threads = 1;
+      run(find_backend(backend), DType::int64, scattered(size, distinct), options, workspace);
+      return workspace.peak_bytes();
+    };
+    EXPECT_EQ(scratch("flat_hash", 800'000, 1000), scratch("flat_hash", 80'000, 1000));
+    EXPECT_GT(scratch("flat_hash", 80'000, 5000), 2 * scratch("flat_hash", 80'000, 100));
+    // Its sample grows with the root of the keys.
+    EXPECT_LT(scratch("auto", 800'000, 1000), 2 * scratch("auto", 80'000, 1000));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/names.hpp"
 #include "core/key_sort.hpp"
+#include "core/radix_sorter.hpp"
 #include "emulator.hpp"
 #include "support.hpp"
 
@@ -82,6 +83,21 @@ TEST_P(Property, ScheduleAndThreadsDoNotChangeAnyOrder) {
     emulator::settings().seed = any_below(1000, "schedule");
     options.threads = 0;
     RC_ASSERT(run(backend(), DType::int64, keys, options, workspace).values == alone.values);
+  });
+}
+
+TEST(RadixSorter, SortsAndGivesEachKeysOrigin) {
+  expect_for_all(1000, [] {
+    Workspace workspace = tiny_workspace();
+    core::RadixSorter<std::uint64_t, std::uint32_t> sorter(core::Pool::of(workspace));
+    Bits keys = any_keys(DType::uint64);
+    Bits sorted(keys.size());
+    const std::uint32_t* origins = sorter.sort(keys, sorted.data());
+    Bits order = series(keys.size(), [](std::size_t i) { return i; });
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return keys[i]; });
+    RC_ASSERT(Bits(origins, origins + keys.size()) == order);
+    std::ranges::sort(keys);
+    RC_ASSERT(sorted == keys);
   });
 }
 

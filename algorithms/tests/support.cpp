@@ -1,10 +1,14 @@
 #include "support.hpp"
 
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
 #include <array>
 
 #include "core/outputs.hpp"
 #include "emulator.hpp"
 #include "oracle/check.hpp"
+#include "uniq/peers.hpp"
 
 namespace uniq::test {
 namespace {
@@ -85,12 +89,22 @@ Outputs run(const Backend& backend, DType dtype, const Bits& input, const Option
   return run(backend, dtype, input, options, workspace);
 }
 
-Workspace tiny_workspace() {
-  Workspace workspace;
+Workspace tiny_workspace(std::size_t limit_bytes) {
+  Workspace workspace(limit_bytes);
   core::Pool::of(workspace).tuning = {.narrow_positions = 100,
                                       .parallel_grain = 8,
-                                      .sparse_table_bytes = 1024,
+                                      .unsampled_size = 8,
+                                      .table_groups = 32,
+                                      .first_table_groups = 2,
+                                      .table_block = 8,
                                       .prefetch_groups = 4,
+                                      .tile_bits = 7,
+                                      .partition_keys = 16,
+                                      .most_partitions = 16,
+                                      .least_direct_slots = 16,
+                                      .most_direct_slots = 2048,
+                                      .direct_margin = 2,
+                                      .radix_keys = 256,
                                       .sort_leaf = 32,
                                       .scatter_block_bits = 1,
                                       .gpu = {.max_blocks = 4,
@@ -105,6 +119,11 @@ Workspace tiny_workspace() {
                                               .always_direct_slots = 16,
                                               .direct_slots = 256}};
   return workspace;
+}
+
+void on_four_threads(const std::function<void()>& body) {
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 4);
+  tbb::task_arena(4).execute(body);
 }
 
 Bits scattered(std::size_t size, std::size_t distinct) {
@@ -138,7 +157,7 @@ int schedules_that_fail_gpu_hash(int schedules) {
 
 const std::vector<Backend>& subjects() {
   static const std::vector<Backend> all = [] {
-    std::vector<Backend> list(backends().begin(), backends().end());
+    std::vector<Backend> list = backends_and_peers();
     list.push_back(
         {"unique_async", "", Device::cuda, async_and_wait, find_backend("cub_sort_rle").limits});
     return list;

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,10 @@ Outputs run(const Backend& backend, DType dtype, const Bits& input, const Option
 Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options);
 
 /// Thresholds so low that a few hundred keys cross them all.
-Workspace tiny_workspace();
+Workspace tiny_workspace(std::size_t limit_bytes = SIZE_MAX);
+
+/// However many cores there are.
+void on_four_threads(const std::function<void()>& body);
 
 template <class Element>
 Bits series(std::size_t size, Element element) {
@@ -53,7 +57,7 @@ Allocation to_device(const Bits& words);
 /// Runs gpu_hash with tiny tables on hot, colliding and single keys, under each of so many seeds.
 int schedules_that_fail_gpu_hash(int schedules);
 
-/// The library's backends, and last unique_async in the form of one.
+/// The library's backends, the peers, and last unique_async in the form of one.
 const std::vector<Backend>& subjects();
 
 class EachBackend : public testing::TestWithParam<std::size_t> {

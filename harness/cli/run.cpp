@@ -93,7 +93,7 @@ void print_forecast(const Plan& plan, const Abilities& abilities) {
     runnable += runnable_backends(plan, abilities, step).size();
     if (const auto failure = why_not_loadable(step.workload)) skips.insert(failure->what());
     for (const std::string& backend : plan.backends) {
-      if (const auto failure = why_not_runnable(abilities, backend, step.request)) {
+      if (const auto failure = why_not_runnable(abilities, backend, step)) {
         skips.insert(fmt::format("{}: {}", backend, failure->what()));
       }
     }

@@ -47,7 +47,8 @@ class Sweep {
       return skipped(step, failure);
     }
     Judge judge(keys_, step.request);
-    const Measurements measured = rounds_.run(judge, [&](double share) { progress.update(share); });
+    const Measurements measured =
+        rounds_.run(step, judge, [&](double share) { progress.update(share); });
 
     WorkloadRecord record = record_of(step.workload);
     record.dtype = keys_.dtype;
@@ -94,8 +95,7 @@ class Sweep {
   std::vector<Cell> skipped(const Step& step, const std::optional<CellFailure>& of_workload) const {
     std::vector<Cell> cells;
     for (const std::string& backend : plan_.backends) {
-      const auto failure =
-          of_workload ? of_workload : why_not_runnable(abilities_, backend, step.request);
+      const auto failure = of_workload ? of_workload : why_not_runnable(abilities_, backend, step);
       if (failure) {
         cells.push_back({backend, record_of(step.workload), step.request, Outcome::of(*failure)});
       }

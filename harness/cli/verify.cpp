@@ -92,7 +92,12 @@ int verify(const Arguments& arguments) {
     const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
     if (std::ranges::none_of(examinees, goes_on)) return;
     Judge judge(example.inputs, request_for(example));
-    for (auto& [name, examinee] : examinees) examinee.examine(example, judge);
+    for (auto& [name, examinee] : examinees) {
+      if (examinee.finding()) continue;
+      examinee.examine(example, judge);
+      // At once, so that a run that is stopped has still said so.
+      if (examinee.finding()) fmt::print(stderr, "{} FAILED on the case {}\n", name, example.name);
+    }
   });
 
   const Palette paint = Palette::of(stdout);

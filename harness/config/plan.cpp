@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <map>
 
 #include "config/document.hpp"
 #include "config/sweep.hpp"
@@ -42,6 +42,15 @@ std::vector<std::string> read_backends(const Node& node, const std::vector<std::
     item.within([&] { return match_backends({patterns.back()}, known); });
   }
   return match_backends(patterns, known);
+}
+
+/// Of two lists in which empty means all.
+void unite(std::vector<std::string>& backends, const std::vector<std::string>& more) {
+  if (more.empty()) backends.clear();
+  if (backends.empty()) return;
+  for (const std::string& name : more) {
+    if (std::ranges::count(backends, name) == 0) backends.push_back(name);
+  }
 }
 
 }  // namespace
@@ -88,15 +97,26 @@ Plan load_plan(const std::filesystem::path& config,
   plan.backends = read_backends(root["backends"], known_backends);
 
   Json sweeps = Json::array();
-  std::set<std::string> seen;
+  std::map<std::string, std::size_t> index_of;
   std::size_t named = 0;
   for (const Node& sweep : root["sweeps"].one_or_more()) {
     sweeps.push_back(with_defaults(sweep));
+    std::vector<std::string> backends;
+    if (sweep.has("backends")) {
+      backends = read_backends(sweep["backends"], plan.backends);
+      sweeps.back()["backends"] = backends;
+    }
     for (Step& step : expand_sweep(sweep.with(sweeps.back()), config.parent_path())) {
       if (++named > max_steps) {
         root["sweeps"].fail(fmt::format("there are over {} workloads", with_commas(max_steps)));
       }
-      if (seen.insert(step.id()).second) plan.steps.push_back(std::move(step));
+      const auto [entry, added] = index_of.try_emplace(step.id(), plan.steps.size());
+      if (added) {
+        step.backends = backends;
+        plan.steps.push_back(std::move(step));
+      } else {
+        unite(plan.steps[entry->second].backends, backends);
+      }
     }
   }
   full["backends"] = plan.backends;

@@ -18,6 +18,8 @@ inline constexpr unsigned max_threads = 1024;
 struct Step {
   Workload workload;
   Request request;
+  /// Those of the plan's backends that its sweeps ask for. Empty means all.
+  std::vector<std::string> backends{};
 
   std::string id() const { return workload_id(workload) + id_suffix(request); }
 };

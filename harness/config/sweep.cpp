@@ -157,7 +157,7 @@ std::vector<Request> requests(const Node& sweep) {
 Json with_defaults(const Node& sweep) {
   Json defaults = to_json(Request{});
   std::vector<std::string> keys(generator_axes.begin(), generator_axes.end());
-  keys.insert(keys.end(), {"input", "stream"});
+  keys.insert(keys.end(), {"input", "stream", "backends"});
   for (const auto& entry : defaults.items()) keys.push_back(entry.key());
   sweep.expect_keys(keys);
 

@@ -13,9 +13,16 @@ namespace {
 
 using Entry = Abilities::Entry;
 
-/// peers/libraries.py has their code. They are named here so that they are listed without a Python.
+/// peers/libraries has their code. They are named here so that they are listed without a Python.
 std::vector<Entry> known_peers() {
-  return {{"torch", "PyTorch's torch.unique on the CPU", uniq::Device::cpu, "", true},
+  const auto cpu = uniq::Device::cpu;
+  return {{"numpy", "NumPy's numpy.unique", cpu, "", true},
+          {"numpy_sort", "NumPy's sort and a mask, for the values alone", cpu, "", true},
+          {"pandas", "pandas.factorize and numpy.bincount", cpu, "", true},
+          {"arrow", "Arrow's dictionary_encode and numpy.bincount", cpu, "", true},
+          {"polars", "Polars' unique or group_by, and a join for the inverse", cpu, "", true, true},
+          {"tensorflow", "TensorFlow's tf.unique_with_counts on the CPU", cpu, "", true},
+          {"torch", "PyTorch's torch.unique on the CPU", cpu, "", true},
           {"torch_cuda", "PyTorch's torch.unique on the GPU", uniq::Device::cuda, "", true},
           {"cupy", "CuPy's cupy.unique", uniq::Device::cuda, "", true}};
 }

@@ -20,7 +20,8 @@ struct Abilities {
     uniq::Device device;
     std::string unavailable;  ///< Why it cannot run. Empty if it can.
     bool in_python = false;
-    std::string version{};  ///< Of a peer's package.
+    bool fixes_threads = false;  ///< Its process keeps the number of threads of its first call.
+    std::string version{};       ///< Of a peer's package.
   };
   std::vector<Entry> backends;
   Card gpu;

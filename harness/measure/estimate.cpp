@@ -28,7 +28,7 @@ std::vector<std::string> runnable_backends(const Plan& plan, const Abilities& ab
                                            const Step& step) {
   std::vector<std::string> names = plan.backends;
   std::erase_if(names, [&](const std::string& name) {
-    return why_not_runnable(abilities, name, step.request).has_value();
+    return why_not_runnable(abilities, name, step).has_value();
   });
   if (!names.empty() && why_not_loadable(step.workload)) names.clear();
   return names;

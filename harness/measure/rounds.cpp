@@ -1,24 +1,30 @@
 #include "measure/rounds.hpp"
 
+#include <algorithm>
+
 namespace uniqbench {
 
 std::optional<CellFailure> why_not_runnable(const Abilities& abilities, const std::string& backend,
-                                            const Request& request) {
+                                            const Step& step) {
+  if (!step.backends.empty() && std::ranges::count(step.backends, backend) == 0) {
+    return CellFailure(Status::unsupported, "its sweep names other backends");
+  }
   const std::string& reason = abilities.find(backend).unavailable;
   if (!reason.empty()) return CellFailure(Status::unavailable, reason);
-  if (request.residency == uniq::Memory::device && !abilities.gpu.available) {
+  if (step.request.residency == uniq::Memory::device && !abilities.gpu.available) {
     return CellFailure(Status::unavailable,
                        "keys cannot lie on the device: " + abilities.gpu.reason);
   }
   return std::nullopt;
 }
 
-Measurements Rounds::run(Judge& judge, const std::function<void(double)>& on_progress) {
+Measurements Rounds::run(const Step& step, Judge& judge,
+                         const std::function<void(double)>& on_progress) {
   const std::size_t rounds = plan_.method.rounds;
   const std::size_t count = plan_.backends.size();
   Measurements result;
   for (const std::string& backend : plan_.backends) {
-    const auto failure = why_not_runnable(abilities_, backend, judge.task().request);
+    const auto failure = why_not_runnable(abilities_, backend, step);
     result.backends.push_back(failure ? Outcome::of(*failure) : Outcome{});
   }
 
@@ -35,7 +41,7 @@ Measurements Rounds::run(Judge& judge, const std::function<void(double)>& on_pro
   for (std::size_t which = 0; which < count; ++which) {
     const Entry& entry = abilities_.find(plan_.backends[which]);
     Outcome& outcome = result.backends[which];
-    take_turn(entry, outcome, 0, [&](Worker& worker) {
+    take_turn(entry, outcome, 0, judge.task(), [&](Worker& worker) {
       worker.load(entry.name, judge);
       worker.measure_memory(outcome);
       worker.check_as_timed(judge);
@@ -49,26 +55,27 @@ bool Rounds::is_kept(const Entry& entry) const {
   return entry.in_python || plan_.method.workers == WorkerLife::kept;
 }
 
-void Rounds::take_turn(const Entry& entry, Outcome& outcome, std::size_t round,
+void Rounds::take_turn(const Entry& entry, Outcome& outcome, std::size_t round, const Task& task,
                        const std::function<void(Worker&)>& use) {
   if (outcome.status != Status::ok) return;
   const Method& method = plan_.method;
+  const std::pair key(entry.name, entry.fixes_threads ? task.request.options.threads : 0);
   try {
     // The hash seed changes by round, so no lucky table decides a cell, and a rerun repeats it.
     use(workers_
-            .try_emplace(entry.name, worker_command(entry),
+            .try_emplace(key, worker_command(entry),
                          Limits{method.timeout_seconds, method.memory_limit},
                          plan_.seed * method.rounds + round)
             .first->second);
   } catch (const CellFailure& failure) {
     outcome = Outcome::of(failure);
   }
-  if (!is_kept(entry) || is_finding(outcome.status)) workers_.erase(entry.name);
+  if (!is_kept(entry) || is_finding(outcome.status)) workers_.erase(key);
 }
 
 void Rounds::time_backend(const Entry& entry, Outcome& outcome, std::size_t round, Judge& judge) {
   const bool fresh = !is_kept(entry);
-  take_turn(entry, outcome, round, [&](Worker& worker) {
+  take_turn(entry, outcome, round, judge.task(), [&](Worker& worker) {
     if (fresh || round == 0) {
       worker.load(entry.name, judge);
       worker.check(judge);
@@ -80,7 +87,7 @@ void Rounds::time_backend(const Entry& entry, Outcome& outcome, std::size_t roun
 
 void Rounds::time_floor(Outcome& outcome, std::size_t round, const Judge& judge) {
   const Entry floor{"the floor", "", uniq::Device::cpu, ""};
-  take_turn(floor, outcome, round, [&](Worker& worker) {
+  take_turn(floor, outcome, round, judge.task(), [&](Worker& worker) {
     if (!is_kept(floor) || round == 0) worker.load_floor(judge);
     outcome.samples_ns.push_back(sample(worker, floor, judge.task(), plan_.method.round_seconds));
     if (round + 1 == plan_.method.rounds) worker.unload();

@@ -1,5 +1,6 @@
 """What a peer is asked to do."""
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -41,6 +42,10 @@ class Task:
     def is_float(self) -> bool:
         return self.dtype in EXPONENT_BITS
 
+    @property
+    def thread_count(self) -> int:
+        return self.threads if isinstance(self.threads, int) else len(os.sched_getaffinity(0))
+
     def room(self, output: str) -> int:
         """The bytes that the answer sheet has for it."""
         if output == "values":
@@ -54,3 +59,9 @@ class Task:
         infinity = magnitude - (magnitude >> EXPONENT_BITS[self.dtype])
         bits = np.frombuffer(keys, f"u{self.width}")
         return bool((bits & bits.dtype.type(magnitude) > bits.dtype.type(infinity)).any())
+
+    def has_negative_zero(self, keys: memoryview) -> bool:
+        import numpy as np
+
+        bits = np.frombuffer(keys, f"u{self.width}")
+        return bool((bits == bits.dtype.type(1 << (8 * self.width - 1))).any())

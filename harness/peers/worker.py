@@ -13,8 +13,9 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
-from libraries import PEERS, Library
-from task import OUTPUTS, Failure, Task, decline_if
+from libraries import PEERS
+from libraries.base import Library
+from task import OUTPUTS, Failure, Task
 
 PROTOCOL = 1
 SOCKET_FD = 3
@@ -84,8 +85,7 @@ class Loaded:
                 raise Failure("wrong", "the input was changed")
 
     def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
-        # Not declined before, since `verify` asks for reused memory and times nothing.
-        decline_if(self.task.allocation == "reused", "it cannot reuse a caller's memory")
+        self.library.check_timing()  # Not before, since `verify` times nothing.
         self.call()  # As a warm-up.
         calls, total = 0, 0.0
         cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None

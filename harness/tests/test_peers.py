@@ -1,4 +1,7 @@
-"""The Python worker: with the real PyTorch on the CPU, and with a stand-in for CuPy."""
+"""The Python worker, with the real libraries on the CPU and a stand-in for CuPy.
+
+Debian has NumPy, pandas and PyTorch. The others are tested if scripts/peers has installed them.
+"""
 
 import json
 import sys
@@ -7,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import REPOSITORY
+
+PEERS_PYTHON = REPOSITORY / "build-peers/bin/python"
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +57,41 @@ def test_torch_declines_what_it_has_no_option_for(uniqbench):
     )
     assert [cell["status"] for cell in cells] == ["unsupported"] * 6 + ["ok"]
     assert cells[4]["reason"] == "it cannot merge NaNs"
+
+
+@pytest.mark.parametrize(
+    ("peer", "takes"),
+    [
+        # A letter for each of sorted, first and any order: values, also inverse and counts, all.
+        ("numpy", "a-a"),
+        ("numpy_sort", "v-v"),
+        ("pandas", "iii"),
+        ("arrow", "-ii"),
+        ("polars", "aaa"),
+        ("tensorflow", "-ii"),
+    ],
+)
+def test_a_peer_is_right_in_what_it_takes_and_declines_the_rest(uniqbench, monkeypatch, peer, takes):
+    if not listed(uniqbench)[peer]["available"] and PEERS_PYTHON.exists():
+        monkeypatch.setenv("UNIQBENCH_PYTHON", str(PEERS_PYTHON))
+    if not listed(uniqbench)[peer]["available"]:
+        assert peer in ("arrow", "polars", "tensorflow")
+        pytest.skip("run scripts/peers")
+    outputs = [[], ["counts"], ["inverse"], ["inverse", "counts"], ["inverse", "first_index"]]
+    sweep = {"order": ["sorted", "first", "any"], "outputs": outputs, "threads": [1, 2]}
+    _, cells = uniqbench.sweep(sweep, backends=peer, workers="kept")
+    taken = {"-": 0, "v": 1, "i": 4, "a": 5}
+    expected = [i < taken[letter] for letter in takes for i in range(5) for _threads in range(2)]
+    assert [cell["status"] for cell in cells] == ["ok" if e else "unsupported" for e in expected]
+    assert json.loads((uniqbench.folder / "run/run.json").read_text())["peers"][peer]
+
+
+def test_a_peer_takes_another_nan_rule_only_where_the_keys_cannot_tell(uniqbench):
+    for name, keys in {"plain": [2.0, 0, 2], "zeros": [0.0, -0.0], "nans": [np.nan] * 2}.items():
+        np.save(uniqbench.folder / f"{name}.npy", keys)
+    sweep = {"input": ["plain.npy", "zeros.npy", "nans.npy"], "nan": ["distinct", "bitwise"]}
+    _, cells = uniqbench.sweep(sweep | {"order": "first"}, backends="pandas")
+    assert [cell["status"] for cell in cells] == ["ok"] * 3 + ["unsupported"] * 3
 
 
 def test_verify_takes_peers(uniqbench):

@@ -220,3 +220,18 @@ def test_a_terminal_gets_a_progress_bar_and_colour_unless_told(uniqbench, no_col
     os.close(theirs)
     assert b"[####################] 1/1, about" in text
     assert (b"\x1b[32m" in text) == (not no_color)
+
+
+def test_a_sweep_narrows_the_backends_and_two_sweeps_of_one_workload_add_up(uniqbench):
+    _, cells = uniqbench.sweep(
+        {"threads": [1, 2], "backends": "auto"},
+        {"threads": 2, "backends": ["std_s?t"]},
+        {"order": "first", "backends": "auto"},
+        {"order": "first"},
+        backends=["std_set", "std_sort", "auto"],
+    )
+    ran = [cell["status"] == "ok" for cell in cells]
+    assert ran == [False, False, True, True, False, True, True, True, True]
+    assert cells[0]["reason"] == "its sweep names other backends"
+    config = uniqbench.config({"backends": "flat_hash"}, backends="auto")
+    assert "backends: 'flat_hash' matches no backend" in uniqbench.refusal("run", config)

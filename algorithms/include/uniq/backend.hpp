@@ -47,6 +47,8 @@ struct Backend {
   std::size_t (*kernel)(const Call&) = nullptr;
   /// The backend's own limits, if it has any. Ask through `supports`.
   Support (*limits)(const Request&) = nullptr;
+  /// What to install if `kernel` is null. Empty means the CUDA toolkit.
+  std::string_view needs{};
 
   /// The memory that its input and outputs must lie in.
   Memory memory() const { return device == Device::cpu ? Memory::host : Memory::device; }

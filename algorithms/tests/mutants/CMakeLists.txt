@@ -1,34 +1,41 @@
-# Each mutant is gpu_hash built from a copy of its kernel's source with one planted bug. Its test
-# passes only if the checks catch that bug.
-set(kernel ${PROJECT_SOURCE_DIR}/algorithms/cuda/common/tally.hpp)
-set(backend ${PROJECT_SOURCE_DIR}/algorithms/cuda/gpu_hash.cu)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel})
-set_source_files_properties(${backend} PROPERTIES LANGUAGE CXX)
-file(READ ${kernel} original)
-
+# Each mutant is a backend built from a copy of its source with one planted bug. Its test passes
+# only if the checks catch that bug.
+set(library ${PROJECT_SOURCE_DIR}/algorithms)
 add_library(uniq_mutant_hunt OBJECT hunt.cpp)
 target_link_libraries(uniq_mutant_hunt PUBLIC uniq_test_support)
 
-function(add_mutant name right wrong caught)
+# The bug goes in `file`, and the test must print `caught`. Further arguments are the hunt's.
+function(add_mutant_of backend file name right wrong caught)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library}/${file})
+  file(READ ${library}/${file} original)
   string(REPLACE "${right}" "${wrong}" mutated "${original}")
   if(mutated STREQUAL original)
-    message(FATAL_ERROR "The mutant ${name} no longer finds its place in ${kernel}.")
+    message(FATAL_ERROR "The mutant ${name} no longer finds its place in ${file}.")
   endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  file(CONFIGURE OUTPUT ${folder}/cuda/common/tally.hpp CONTENT "@mutated@" @ONLY)
-  # The linker takes this gpu_hash, and never looks for the library's.
-  add_executable(mutant_${name} ${backend})
+  file(CONFIGURE OUTPUT ${folder}/${file} CONTENT "@mutated@" @ONLY)
+  file(CONFIGURE OUTPUT ${folder}/mutant.cpp CONTENT "#include \"${backend}\"\n")
+  # The linker takes this backend, and never looks for the library's.
+  add_executable(mutant_${name} ${folder}/mutant.cpp)
   target_include_directories(mutant_${name} BEFORE PRIVATE ${folder})
   target_compile_options(mutant_${name} PRIVATE -O1 -w)
   target_link_libraries(mutant_${name} PRIVATE uniq_mutant_hunt)
-  add_test(NAME Concurrency.MutantIsCaught/${name} COMMAND mutant_${name})
+  add_test(NAME Concurrency.MutantIsCaught/${name} COMMAND mutant_${name} ${ARGN})
   set_tests_properties(Concurrency.MutantIsCaught/${name} PROPERTIES PASS_REGULAR_EXPRESSION ${caught}
                        ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endfunction()
 
+function(add_mutant name right wrong caught)
+  add_mutant_of(cuda/gpu_hash.cu cuda/common/tally.hpp ${name} "${right}" "${wrong}" "${caught}")
+endfunction()
+
 if(UNIQ_SANITIZE MATCHES "thread")
+  set(race "ThreadSanitizer: data race")
   # Fibers switch only at atomics and barriers, so they cannot see this one.
-  add_mutant(plain_count "atomic_add(&count, other.count)" "count += other.count" "ThreadSanitizer: data race")
+  add_mutant(plain_count "atomic_add(&count, other.count)" "count += other.count" ${race})
+  # On x86 this one gives right answers.
+  add_mutant_of(cpu/partitioned_hash.cpp cpu/partitioned_hash.cpp unpublished_ranks
+                memory_order_release memory_order_relaxed ${race} partitioned_hash)
 elseif(NOT UNIQ_SANITIZE)
   set(caught "caught by [1-9]")
   add_mutant(store_for_cas "seen = atomic_cas(&slots[at].key, Word{empty}, key)"

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace uniq::core {
+
+inline constexpr std::size_t mask_bits = 64;
+
+/// One bit for each of 64 bytes that are 0 or 1. A multiplication gathers eight at a time.
+inline std::uint64_t mask_of(const std::uint8_t* flags) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t mask = 0;
+  for (std::size_t i = 0; i < mask_bits; i += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, flags + i, sizeof eight);
+    mask |= (eight * 0x0102040810204080 >> 56) << i;
+  }
+  return mask;
+}
+
+/// Calls `visit(base + index)` for each bit that is set, from the lowest.
+template <class Visit>
+void for_each_bit(std::uint64_t mask, std::size_t base, Visit visit) {
+  for (; mask != 0; mask &= mask - 1)
+    visit(base + static_cast<std::size_t>(std::countr_zero(mask)));
+}
+
+}  // namespace uniq::core

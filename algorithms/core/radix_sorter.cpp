@@ -1,0 +1,103 @@
+#include "core/radix_sorter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "core/instantiate.hpp"
+#include "core/isa.hpp"
+#include "core/key_range.hpp"
+#include "core/key_sort.hpp"
+
+namespace uniq::core {
+namespace {
+
+/// Two tables of counts then take half of the L1 cache.
+constexpr unsigned most_digit_bits = 11;
+/// With 2^this prefixes for each key, about one key in a hundred shares its prefix.
+constexpr unsigned spare_prefix_bits = 7;
+/// Between the passes, a word holds a key's high digit above its index.
+constexpr unsigned index_bits = 32 - most_digit_bits;
+/// Up to here, insertion beats the set-up of another sort.
+constexpr std::size_t few_keys = 24;
+
+}  // namespace
+
+template <class Key, class Pos>
+const Pos* RadixSorter<Key, Pos>::sort(std::span<const Key> keys, Key* sorted) {
+  const std::size_t size = keys.size();
+  Pos* const origins = origins_.at_least(pool_, size);
+  if (size <= few_keys || size > pool_.tuning.radix_keys) {
+    std::ranges::copy(keys, sorted);
+    std::iota(origins, origins + size, Pos{0});
+    sort_by_comparing(sorted, origins, size);
+    return origins;
+  }
+
+  Range<Key> range;
+  range.include(keys);
+  const auto width = [](std::uint64_t value) {
+    return static_cast<unsigned>(std::bit_width(value));
+  };
+  const unsigned digit_bits = std::min(most_digit_bits, (width(size) + spare_prefix_bits) / 2);
+  const unsigned shift = std::max(width(range.span()), 2 * digit_bits) - 2 * digit_bits;
+  const auto prefix_of = [shift, low = range.low](Key key) {
+    return static_cast<std::uint32_t>(std::uint64_t{static_cast<Key>(key - low)} >> shift);
+  };
+
+  vectorised([=, prefixes = words_.at_least(pool_, 2 * size)] {
+    const std::uint32_t digits = std::uint32_t{1} << digit_bits;
+    std::array<std::array<std::uint32_t, 1U << most_digit_bits>, 2> cursors;
+    for (auto& counts : cursors) std::fill_n(counts.data(), digits, 0);
+    for (std::size_t i = 0; i < size; ++i) prefixes[i] = prefix_of(keys[i]);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t prefix = prefixes[i];
+      ++cursors[0][prefix & (digits - 1)];
+      ++cursors[1][prefix >> digit_bits];
+    }
+    for (auto& counts : cursors) {
+      std::exclusive_scan(counts.data(), counts.data() + digits, counts.data(), std::uint32_t{0});
+    }
+    std::uint32_t* const words = prefixes + size;
+    for (std::uint32_t i = 0; i < size; ++i) {
+      const std::uint32_t prefix = prefixes[i];
+      words[cursors[0][prefix & (digits - 1)]++] = (prefix >> digit_bits << index_bits) | i;
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t word = words[i];
+      origins[cursors[1][word >> index_bits]++] = word & ((1U << index_bits) - 1);
+    }
+    for (std::size_t i = 0; i < size; ++i) sorted[i] = keys[origins[i]];
+  });
+
+  for (std::size_t i = 1; shift > 0 && i < size; ++i) {
+    if (sorted[i - 1] <= sorted[i]) continue;
+    const std::uint32_t shared = prefix_of(sorted[i]);
+    std::size_t begin = i - 1;
+    while (begin > 0 && prefix_of(sorted[begin - 1]) == shared) --begin;
+    while (i + 1 < size && prefix_of(sorted[i + 1]) == shared) ++i;
+    sort_by_comparing(sorted + begin, origins + begin, i + 1 - begin);
+  }
+  return origins;
+}
+
+template <class Key, class Pos>
+void RadixSorter<Key, Pos>::sort_by_comparing(Key* keys, Pos* origins, std::size_t size) {
+  if (size <= few_keys) {
+    sort_by_insertion(keys, origins, size);
+    return;
+  }
+  const SortedKeys<Key, Pos> sorted(pool_, size, [keys](std::size_t begin, std::span<Key> out) {
+    std::copy_n(keys + begin, out.size(), out.data());
+  });
+  for (Pos& position : sorted.positions) position = origins[position];
+  std::ranges::copy(sorted.keys, keys);
+  std::ranges::copy(sorted.positions, origins);
+}
+
+#define UNIQ_INSTANTIATE(Key, Pos) template class RadixSorter<Key, Pos>;
+UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
+#undef UNIQ_INSTANTIATE
+
+}  // namespace uniq::core

@@ -1,0 +1,58 @@
+// The library's default. A small input goes straight to one table. For a larger one a sample picks
+// the route: one pass for keys that are in order, direct addressing for a narrow range, a table per
+// thread for few groups, and partitions for many. The first three check the sample's claim as they
+// go, and hand over to the next when it was wrong. core/tuning.hpp has the limits.
+//
+// It costs the route that it ends on, and at worst one cheap pass for each that it left.
+#include <algorithm>
+
+#include "core/registry.hpp"
+#include "cpu/common/routes.hpp"
+#include "cpu/common/sample.hpp"
+
+namespace uniq::cpu {
+namespace {
+
+/// With more slots than this for each group, a table is smaller and so faster.
+constexpr std::size_t direct_slots_per_group = 64;
+/// First order has an id in each slot, and looks every key up there, so it leaves the cache sooner.
+constexpr std::size_t first_order_slot_cost = 4;
+
+template <class Key, class Pos>
+struct Auto {
+  static void run(core::Job<Key>& job) {
+    const core::Tuning& tuning = job.pool.tuning;
+    if (job.size <= tuning.unsampled_size) {
+      table_route<Key, Pos>(job, {});
+      return;
+    }
+
+    const Sample<Key> sample(job, Sample<Key>::usual_size(job.size));
+    const bool in_order = sample.ascended() || sample.descended();
+    if (in_order && ordered_input_route(job, !sample.ascended())) return;
+
+    const std::size_t groups = sample.groups();
+    const std::size_t slot_cost = job.options.order == Order::first ? first_order_slot_cost : 1;
+    const std::size_t most_slots =
+        std::min({std::max(direct_slots_per_group * groups, tuning.least_direct_slots),
+                  tuning.direct_slots_per_key * job.size, tuning.most_direct_slots / slot_cost});
+    if (direct_route<Key, Pos>(job, sample.range(), most_slots)) return;
+
+    // Where most keys start a group, a smaller table loses too.
+    if (groups > std::clamp(job.size / 4, tuning.table_groups / 4, tuning.table_groups)) {
+      partition_route<Key, Pos>(job);
+    } else if (!table_route<Key, Pos>(job, {groups + groups / 2, 2 * tuning.table_groups})) {
+      partition_route<Key, Pos>(job);
+      job.pool.route = "partitions, after a full table";
+    }
+  }
+};
+
+}  // namespace
+}  // namespace uniq::cpu
+
+const uniq::Backend uniq::builtin::automatic{
+    .name = "auto",
+    .description = "The default: a sample picks a table, direct addressing or partitions",
+    .kernel = core::cpu_kernel<cpu::Auto>,
+};

@@ -1,0 +1,195 @@
+#include "cpu/common/group_table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "core/bit_mask.hpp"
+#include "core/hash.hpp"
+#include "core/isa.hpp"
+#include "core/job.hpp"
+#include "core/key_order.hpp"
+#include "cpu/common/hash32.hpp"
+
+namespace uniq::cpu {
+namespace {
+
+/// At the fullest. A mispredicted probe costs more than the space.
+constexpr std::size_t slots_per_group = 3;
+/// Growing fourfold moves each group a third as often as doubling does.
+constexpr std::size_t table_growth = 4;
+/// Far enough ahead to cover a miss to memory, and no further than the core can track.
+constexpr std::size_t prefetch_distance = 32;
+/// Of the widest keys, so many fill a cache line.
+constexpr std::size_t line_keys = 8;
+
+}  // namespace
+
+template <class Key, class Pos>
+struct GroupTable<Key, Pos>::Guesses {
+  std::array<std::uint32_t, core::block_size> hashes;
+  std::array<std::uint8_t, core::block_size + core::mask_bits> wrong;
+};
+
+template <class Key, class Pos>
+GroupTable<Key, Pos>::GroupTable(core::Pool& pool) : pool_(&pool), seed_(core::hash_seed()) {}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::reset(std::size_t expected, std::size_t most) {
+  size_ = 0;
+  most_ = most;
+  make_room(std::max(expected, pool_->tuning.first_table_groups));
+}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::copy(const GroupTable& other) {
+  reset(other.room_, other.most_);
+  size_ = other.size_;
+  std::ranges::copy(other.groups(), groups_.data());
+  std::copy_n(other.slots_.data, slots_.size(), slots_.data);
+}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::add(std::span<const Key> keys, std::size_t base, Pos* ids,
+                               const Key* ahead) {
+  if (size_ == 0 && !keys.empty()) {  // An empty slot leads to group 0, so there must be one.
+    groups_[size_++] = {keys[0], 0, static_cast<Pos>(base)};
+    index_groups();
+  }
+  while (size_ + keys.size() > room_ && room_ < most_) make_room(room_ * table_growth);
+
+  Guesses guesses;
+  if (size_ > pool_->tuning.prefetch_groups) {
+    guess<true>(keys, ids, ahead, guesses);
+  } else {
+    guess<false>(keys, ids, ahead, guesses);
+  }
+  correct(keys, base, ids, guesses);
+}
+
+/// Takes each key for the group in its first slot, and counts it there. No branch depends on a key,
+/// so the loads of many keys overlap.
+template <class Key, class Pos>
+template <bool Prefetch>
+void GroupTable<Key, Pos>::guess(std::span<const Key> keys, Pos* ids, const Key* ahead,
+                                 Guesses& guesses) {
+  core::vectorised([=, seed = seed_, slots = slots_, groups = groups_.data(),
+                    hashes = guesses.hashes.data(), wrong = guesses.wrong.data()] {
+    const std::size_t size = keys.size();
+    for (std::size_t i = 0; i < size; ++i) {
+      hashes[i] = hash32(keys[i], seed);
+      ids[i] = slots.home(hashes[i]);
+    }
+    const Pos id_mask = slots.id_mask();
+    const auto look_up = [&](std::size_t i) { ids[i] = slots.data[ids[i]] & id_mask; };
+    const auto check = [&](std::size_t i) {
+      if constexpr (Prefetch) {
+        __builtin_prefetch(groups + ids[std::min(i + prefetch_distance, size - 1)], 1);
+      }
+      Group& group = groups[ids[i]];
+      ++group.count;
+      wrong[i] = group.key != keys[i];
+    };
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < size; ++i) look_up(i);
+    std::size_t i = 0;
+    for (; i + line_keys <= size; i += line_keys) {
+      __builtin_prefetch(ahead + i);
+      for (std::size_t j = 0; j < line_keys; ++j) check(i + j);
+    }
+    for (; i < size; ++i) check(i);
+    std::fill_n(wrong + size, core::mask_bits, 0);
+  });
+}
+
+/// The keys that are new, or not in their first slot. In order, so that ids are by first
+/// occurrence.
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::correct(std::span<const Key> keys, std::size_t base, Pos* ids,
+                                   const Guesses& guesses) {
+  size_ = core::vectorised([=, slots = slots_, groups = groups_.data(), known = size_,
+                            hashes = guesses.hashes.data(), wrong = guesses.wrong.data()] {
+    const Pos id_mask = slots.id_mask();
+    auto size = static_cast<Pos>(known);
+    const auto find_or_add = [&](std::size_t i) {
+      const Pos tag = slots.tag(hashes[i]);
+      std::size_t at = slots.home(hashes[i]);
+      for (; slots.data[at] != 0; at = slots.after(at)) {
+        const Pos id = slots.data[at] ^ tag;
+        if (id <= id_mask && groups[id].key == keys[i]) {
+          ++groups[id].count;
+          return id;
+        }
+      }
+      slots.data[at] = tag | size;
+      groups[size] = {keys[i], 1, static_cast<Pos>(base + i)};
+      return size++;
+    };
+    for (std::size_t begin = 0; begin < keys.size(); begin += core::mask_bits) {
+      core::for_each_bit(core::mask_of(wrong + begin), begin, [&](std::size_t i) {
+        --groups[ids[i]].count;
+        ids[i] = find_or_add(i);
+      });
+    }
+    return size;
+  });
+}
+
+template <class Key, class Pos>
+core::Scratch<Pos> GroupTable<Key, Pos>::sort() {
+  core::Scratch<Group> groups(*pool_, room_);
+  core::Scratch<Pos> new_id(*pool_, size_);
+  core::rank_keys<Key, Pos>(
+      *pool_, size_, [this](std::size_t id) { return groups_[id].key; },
+      [&](std::size_t rank, std::size_t id, Key /*key*/) {
+        groups[rank] = groups_[id];
+        new_id[id] = static_cast<Pos>(rank);
+      });
+  groups_ = std::move(groups);
+  make_room(room_);
+  return new_id;
+}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::make_room(std::size_t groups) {
+  const std::size_t slots = std::bit_ceil(std::min(groups, most_) * slots_per_group);
+  room_ = std::min(slots / slots_per_group, most_);
+  if (slot_memory_.size() < slots) {
+    slot_memory_ = {};
+    slot_memory_ = core::Scratch<Pos>(*pool_, slots);
+  }
+  if (groups_.size() < room_) {
+    core::Scratch<Group> larger(*pool_, room_);
+    std::ranges::copy(this->groups(), larger.data());
+    groups_ = std::move(larger);
+  }
+  slots_ = {slot_memory_.data(), static_cast<unsigned>(std::countr_zero(slots))};
+  std::fill_n(slots_.data, slots, 0);
+  index_groups();
+}
+
+/// In the order of their ids, so that the keys that came early, which the hot ones do, are at home.
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::index_groups() {
+  const Slots slots = slots_;
+  const std::span<const Group> groups = this->groups();
+  std::array<std::uint32_t, 4 * prefetch_distance> hashes;
+  for (std::size_t begin = 0; begin < groups.size(); begin += hashes.size()) {
+    const std::size_t count = std::min(hashes.size(), groups.size() - begin);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hash32(groups[begin + i].key, seed_);
+      __builtin_prefetch(slots.data + slots.home(hashes[i]), 1);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::size_t at = slots.home(hashes[i]);
+      while (slots.data[at] != 0) at = slots.after(at);
+      slots.data[at] = slots.tag(hashes[i]) | static_cast<Pos>(begin + i);
+    }
+  }
+}
+
+#define UNIQ_INSTANTIATE(Key, Pos) template class GroupTable<Key, Pos>;
+UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
+#undef UNIQ_INSTANTIATE
+
+}  // namespace uniq::cpu

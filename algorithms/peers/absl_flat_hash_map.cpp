@@ -1,0 +1,37 @@
+// TensorFlow's kernel today: absl::flat_hash_map, reserved for 2n keys, and counts in a second
+// pass. The table never grows, but a few groups lie scattered over all of it.
+#include "peers/peers.hpp"
+
+#ifdef UNIQ_HAVE_ABSEIL
+
+#include <absl/container/flat_hash_map.h>
+
+#include "cpu/common/map_pipeline.hpp"
+
+namespace uniq {
+namespace {
+
+struct AbslFlatHashMap {
+  template <class Key, class Pos>
+  using Map = absl::flat_hash_map<Key, Pos>;
+  static constexpr std::size_t reserved_per_key = 2;
+  static constexpr bool counts_from_inverse = true;
+
+  static std::size_t bytes_of(const auto& map) {
+    return map.capacity() * (sizeof *map.begin() + 1);
+  }
+};
+
+}  // namespace
+}  // namespace uniq
+
+#endif
+
+const uniq::Backend uniq::peers::absl_flat_hash_map{
+    .name = "absl_flat_hash_map",
+    .description = "TensorFlow's kernel today: one absl::flat_hash_map, reserved for 2n keys",
+#ifdef UNIQ_HAVE_ABSEIL
+    .kernel = core::cpu_kernel<cpu::MapPipeline<AbslFlatHashMap>::For>,
+#endif
+    .needs = "Abseil (libabsl-dev)",
+};

@@ -1,0 +1,37 @@
+// boost::unordered_flat_map as a careful user would call it: it grows with the groups, so that a
+// few of them stay in the cache, and the counts are taken in the same pass.
+#include "peers/peers.hpp"
+
+#ifdef UNIQ_HAVE_BOOST
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "cpu/common/map_pipeline.hpp"
+
+namespace uniq {
+namespace {
+
+struct BoostFlatMap {
+  template <class Key, class Pos>
+  using Map = boost::unordered_flat_map<Key, Pos>;
+  static constexpr std::size_t reserved_per_key = 0;
+  static constexpr bool counts_from_inverse = false;
+
+  static std::size_t bytes_of(const auto& map) {
+    return map.bucket_count() * (sizeof *map.begin() + 1);
+  }
+};
+
+}  // namespace
+}  // namespace uniq
+
+#endif
+
+const uniq::Backend uniq::peers::boost_flat_map{
+    .name = "boost_flat_map",
+    .description = "One boost::unordered_flat_map that grows with the groups",
+#ifdef UNIQ_HAVE_BOOST
+    .kernel = core::cpu_kernel<cpu::MapPipeline<BoostFlatMap>::For>,
+#endif
+    .needs = "Boost 1.81 or later (libboost1.81-dev)",
+};

@@ -1,0 +1,63 @@
+"""cupy.unique."""
+
+import importlib
+from types import ModuleType
+
+from libraries.base import Array, Call, Library, Stopwatch
+from task import Task, decline_if
+
+
+class CuPy(Library):
+    nan_rules = ("merge", "distinct")
+
+    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
+        super().__init__(module, task, on_gpu)
+        decline_if(task.dtype == "bfloat16", "it has no unique for bfloat16")
+        self.numpy = importlib.import_module("numpy")
+        optional = ("first_index", "inverse", "counts")
+        self.names = ["values", *(name for name in optional if name in task.outputs)]
+        self.options = {
+            "return_index": "first_index" in task.outputs,
+            "return_inverse": "inverse" in task.outputs,
+            "return_counts": "counts" in task.outputs,
+            # It costs a pass and a wait, which integers need not pay.
+            "equal_nan": task.is_float and task.nan == "merge",
+        }
+
+    def put(self, keys: memoryview) -> Array:
+        array = self.numpy.frombuffer(keys, self.task.dtype).copy()
+        return self.module.asarray(array) if self.keys_on_gpu else array
+
+    def unique(self, keys: Array) -> dict[str, Array]:
+        result = self.module.unique(self.module.asarray(keys), **self.options)
+        arrays = result if isinstance(result, tuple) else (result,)
+        if not self.keys_on_gpu:
+            arrays = tuple(map(self.module.asnumpy, arrays))
+        return dict(zip(self.names, arrays, strict=True))
+
+    def fetch(self, array: Array) -> memoryview:
+        return memoryview(self.module.asnumpy(array).view("u1"))
+
+    def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
+        cuda = self.module.cuda
+        flush = self.module.empty(flush_bytes, "u1")
+        start, stop = cuda.Event(), cuda.Event()
+
+        def seconds(call: Call) -> float:
+            flush.fill(0)
+            cuda.Device().synchronize()
+            start.record()
+            call()
+            stop.record()
+            stop.synchronize()
+            return float(cuda.get_elapsed_time(start, stop)) / 1e3
+
+        return seconds
+
+    def peak_device_bytes(self, call: Call) -> int:
+        """Its pool keeps no peak, so this is how far an emptied pool grows."""
+        pool = self.module.get_default_memory_pool()
+        pool.free_all_blocks()
+        before = pool.total_bytes()
+        call()
+        return int(pool.total_bytes() - before)
