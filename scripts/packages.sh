@@ -12,7 +12,7 @@ test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
   python3-torch python3-pandas
 )
-lint_packages=(git ccache clang-format-19 clang-tidy-19 shellcheck python3-venv)
+lint_packages=(git ccache clang-format-19 clang-tidy-19 libclang-rt-19-dev shellcheck python3-venv)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 peers=$root/build-peers

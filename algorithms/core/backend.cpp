@@ -60,8 +60,9 @@ void check_call(const Backend& backend, const Call& call) {
 
 Support Backend::available() const {
   if (kernel == nullptr && needs.empty()) return {core::left_out};
-  if (kernel == nullptr)
+  if (kernel == nullptr) {
     return {"this build lacks " + std::string(needs) + "; install it and rebuild"};
+  }
   return device == Device::cpu ? Support{} : Support{gpu_info().reason};
 }
 

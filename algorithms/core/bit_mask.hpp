@@ -24,8 +24,9 @@ inline std::uint64_t mask_of(const std::uint8_t* flags) {
 /// Calls `visit(base + index)` for each bit that is set, from the lowest.
 template <class Visit>
 void for_each_bit(std::uint64_t mask, std::size_t base, Visit visit) {
-  for (; mask != 0; mask &= mask - 1)
+  for (; mask != 0; mask &= mask - 1) {
     visit(base + static_cast<std::size_t>(std::countr_zero(mask)));
+  }
 }
 
 }  // namespace uniq::core

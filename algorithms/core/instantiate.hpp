@@ -3,9 +3,9 @@
 #include <cstdint>
 
 /// For explicit instantiations: `each(Key, Pos)` for the pairs that `cpu_kernel` uses.
-#define UNIQ_FOR_EACH_KEY_AND_POS(each)  \
-  UNIQ_FOR_EACH_KEY(each, std::uint32_t) \
-  UNIQ_FOR_EACH_KEY(each, std::uint64_t)
+#define UNIQ_FOR_EACH_KEY_AND_POS(each)       \
+  UNIQ_FOR_EACH_KEY_WITH(each, std::uint32_t) \
+  UNIQ_FOR_EACH_KEY_WITH(each, std::uint64_t)
 
-#define UNIQ_FOR_EACH_KEY(each, Pos) \
+#define UNIQ_FOR_EACH_KEY_WITH(each, Pos) \
   each(std::uint8_t, Pos) each(std::uint16_t, Pos) each(std::uint32_t, Pos) each(std::uint64_t, Pos)

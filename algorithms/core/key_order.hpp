@@ -28,8 +28,9 @@ void rank_keys(Pool& pool, std::size_t size, KeyAt key_at, Visit visit) {
     vectorised([&keys, &ranks, size] {
       for (std::size_t i = 0; i < size; ++i) {
         Key lower = 0;
-        for (std::size_t j = 0; j < size; ++j)
+        for (std::size_t j = 0; j < size; ++j) {
           lower = static_cast<Key>(lower + (keys[j] < keys[i]));
+        }
         ranks[i] = lower;
       }
     });

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/device_runtime.hpp"
+#include "core/host_memory.hpp"
 #include "uniq/errors.hpp"
 
 namespace uniq {
@@ -14,7 +15,11 @@ namespace {
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-void* host_allocate(std::size_t bytes) {
+void host_free(void* data) { std::free(data); }
+
+}  // namespace
+
+void* core::host_allocate(std::size_t bytes) {
   if (bytes < huge_page_bytes) return std::malloc(bytes);
   void* data = nullptr;
   if (posix_memalign(&data, huge_page_bytes, bytes) != 0) return nullptr;
@@ -25,15 +30,12 @@ void* host_allocate(std::size_t bytes) {
   return data;
 }
 
-void host_free(void* data) { std::free(data); }
-
-}  // namespace
-
 Allocation::Allocation(Memory memory, std::size_t bytes) : bytes_(bytes) {
   if (bytes == 0) return;
   const bool host = memory == Memory::host;
-  data_ = {static_cast<std::byte*>(host ? host_allocate(bytes) : core::device_allocate(bytes)),
-           host ? host_free : core::device_free};
+  data_ = {
+      static_cast<std::byte*>(host ? core::host_allocate(bytes) : core::device_allocate(bytes)),
+      host ? host_free : core::device_free};
   if (!data_) {
     throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes of " +
                       (host ? "host" : "device") + " memory");

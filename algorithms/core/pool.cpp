@@ -26,10 +26,12 @@ Pool& Pool::of(Workspace& workspace) {
 
 void* Pool::borrow(Memory memory, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
+  // While a block is lent, its spare bytes count against the limit and cannot be dropped.
+  const std::size_t most_spare = may_allocate_ ? limit_ / 64 : limit_;
   Block* best = nullptr;
   for (Block& block : blocks_) {
     const std::size_t size = block.allocation.bytes();
-    if (!block.lent && block.memory == memory && size >= bytes &&
+    if (!block.lent && block.memory == memory && size >= bytes && size - bytes <= most_spare &&
         (best == nullptr || size < best->allocation.bytes())) {
       best = &block;
     }

@@ -72,8 +72,9 @@ class PositionRanks {
         const std::size_t count = std::min(step, size - done);
         for (std::size_t i = 0; i < count; ++i) positions[i] = position_at(done + i);
 #pragma GCC unroll 4
-        for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t i = 0; i < count; ++i) {
           __builtin_prefetch(words + positions[i] / word_bits);
+        }
         for (std::size_t i = 0; i < count; ++i) {
           ranks[done + i] = static_cast<Index>(rank_in(words, positions[i]));
         }

@@ -71,7 +71,15 @@ const Pos* RadixSorter<Key, Pos>::sort(std::span<const Key> keys, Key* sorted) {
     for (std::size_t i = 0; i < size; ++i) sorted[i] = keys[origins[i]];
   });
 
-  for (std::size_t i = 1; shift > 0 && i < size; ++i) {
+  if (shift > 0) sort_within_prefixes(sorted, origins, size, prefix_of);
+  return origins;
+}
+
+template <class Key, class Pos>
+template <class PrefixOf>
+void RadixSorter<Key, Pos>::sort_within_prefixes(Key* sorted, Pos* origins, std::size_t size,
+                                                 PrefixOf prefix_of) {
+  for (std::size_t i = 1; i < size; ++i) {
     if (sorted[i - 1] <= sorted[i]) continue;
     const std::uint32_t shared = prefix_of(sorted[i]);
     std::size_t begin = i - 1;
@@ -79,7 +87,6 @@ const Pos* RadixSorter<Key, Pos>::sort(std::span<const Key> keys, Key* sorted) {
     while (i + 1 < size && prefix_of(sorted[i + 1]) == shared) ++i;
     sort_by_comparing(sorted + begin, origins + begin, i + 1 - begin);
   }
-  return origins;
 }
 
 template <class Key, class Pos>

@@ -19,6 +19,8 @@ class RadixSorter {
   const Pos* sort(std::span<const Key> keys, Key* sorted);
 
  private:
+  template <class PrefixOf>
+  void sort_within_prefixes(Key* sorted, Pos* origins, std::size_t size, PrefixOf prefix_of);
   void sort_by_comparing(Key* keys, Pos* origins, std::size_t size);
 
   Pool& pool_;

@@ -1,5 +1,5 @@
-// The sizes at which a backend changes its method. None changes an answer. Each workspace has its
-// own copy, so that tests reach every method with small inputs.
+// The sizes at which a backend changes its method. None changes an answer, beyond which order
+// `any` gives. Each workspace has its own copy, so that tests reach every method with small inputs.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,8 @@ struct Tuning {
 
   /// Up to here `auto` takes no sample, which would cost more than a better route saves.
   std::size_t unsampled_size = 4096;
-  /// `auto` partitions more groups than this, and leaves a table that grows to twice as many.
+  /// `auto` partitions more groups than this, or than a quarter as many if there are under four
+  /// keys to a group. It leaves a table that grows to twice as many.
   std::size_t table_groups = std::size_t{1} << 16;
 
   /// A table starts with room for so many. Clearing more would show in the time of small inputs.
@@ -27,6 +28,8 @@ struct Tuning {
   std::size_t table_block = 512;
   /// With more groups than this, a table leaves a 512 KiB L2 cache, and is prefetched.
   std::size_t prefetch_groups = std::size_t{1} << 14;
+  /// With more than this, much of it is in no cache.
+  std::size_t uncached_groups = std::size_t{1} << 18;
 
   /// A tile has 2^this keys: from 2^6, a word of marks, to 2^16, as many as a Place can tell apart.
   unsigned tile_bits = 16;

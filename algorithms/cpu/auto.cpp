@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t direct_slots_per_group = 64;
 /// First order has an id in each slot, and looks every key up there, so it leaves the cache sooner.
 constexpr std::size_t first_order_slot_cost = 4;
+/// With so many keys to a group, what a table pays for a new group no longer shows.
+constexpr std::size_t small_table_keys_per_group = 256;
 
 template <class Key, class Pos>
 struct Auto {
@@ -32,16 +34,38 @@ struct Auto {
     if (in_order && ordered_input_route(job, !sample.ascended())) return;
 
     const std::size_t groups = sample.groups();
-    const std::size_t slot_cost = job.options.order == Order::first ? first_order_slot_cost : 1;
-    const std::size_t most_slots =
-        std::min({std::max(direct_slots_per_group * groups, tuning.least_direct_slots),
-                  tuning.direct_slots_per_key * job.size, tuning.most_direct_slots / slot_cost});
-    if (direct_route<Key, Pos>(job, sample.range(), most_slots)) return;
+    // Direct addressing marks first positions in a bitmap of the input. A small table is as fast.
+    const bool small_table = job.needs_first() && groups <= tuning.prefetch_groups &&
+                             groups * small_table_keys_per_group <= job.size;
+    if (!small_table && direct(job, sample, groups)) return;
 
     // Where most keys start a group, a smaller table loses too.
     if (groups > std::clamp(job.size / 4, tuning.table_groups / 4, tuning.table_groups)) {
       partition_route<Key, Pos>(job);
-    } else if (!table_route<Key, Pos>(job, {groups + groups / 2, 2 * tuning.table_groups})) {
+    } else {
+      table_or_larger(job, sample, groups);
+    }
+  }
+
+  static bool direct(core::Job<Key>& job, const Sample<Key>& sample, std::size_t groups) {
+    const core::Tuning& tuning = job.pool.tuning;
+    const std::size_t slot_cost = job.options.order == Order::first ? first_order_slot_cost : 1;
+    const std::size_t most_slots =
+        std::min({std::max(direct_slots_per_group * groups, tuning.least_direct_slots),
+                  tuning.direct_slots_per_key * job.size, tuning.most_direct_slots / slot_cost});
+    return direct_route<Key, Pos>(job, sample.range(), most_slots);
+  }
+
+  static void table_or_larger(core::Job<Key>& job, const Sample<Key>& sample, std::size_t groups) {
+    // Whether a table gives up depends on the threads, so what follows must give `any` the same
+    // order. Direct addressing, which narrow keys would end in, does so only with first positions.
+    const bool direct_agrees = job.needs_first() || job.options.order == Order::sorted;
+    TablePlan plan{groups + groups / 2};
+    if (sizeof(Key) > 2) plan.most_groups = 2 * job.pool.tuning.table_groups;
+    if (table_route<Key, Pos>(job, plan)) return;
+    if (direct_agrees && direct(job, sample, plan.most_groups)) {
+      job.pool.route = "direct, after a full table";
+    } else {
       partition_route<Key, Pos>(job);
       job.pool.route = "partitions, after a full table";
     }

@@ -1,6 +1,6 @@
 // Direct addressing: a key's distance from the lowest key is its slot. Each thread counts its part
 // of the input in a byte for each slot, which keeps a range of a million near the cache; the rare
-// overflows go to a list. The slots in use are the groups in sorted order. First order ranks the
+// overflows are kept apart. The slots in use are the groups in sorted order. First order ranks the
 // positions at which a slot was first used.
 //
 // The range is guessed from a sample and checked on the way, which saves a pass. O(n + range) time,
@@ -42,7 +42,8 @@ class Direct {
         parts_(std::clamp<std::size_t>(tally_bytes_per_key * job.size / slots_, 1,
                                        core::workers_for(job.call, job.size))),
         tallies_(job.pool, parts_ * (slots_ + tally_gap)),
-        carries_(job.pool, job.size / carry + parts_),
+        carries_by_slot_(parts_ * slots_ < job.size / carry),
+        carries_(job.pool, carries_by_slot_ ? parts_ * slots_ : job.size / carry + parts_),
         carry_counts_(job.pool, parts_),
         firsts_(job.pool, job.needs_first() ? job.size : 0) {}
 
@@ -51,7 +52,7 @@ class Direct {
     core::run_workers(parts_, [this](std::size_t part) { count(part); });
     if (out_of_range_) return false;
     if (job_.needs_first()) core::run_workers(parts_, [this](std::size_t part) { defer(part); });
-    if (job_.options.order == Order::first) {
+    if (job_.needs_first() && job_.options.order != Order::sorted) {
       emit_by_first();
     } else {
       emit_by_key();
@@ -67,7 +68,9 @@ class Direct {
   }
 
   std::uint8_t* tally(std::size_t part) const { return &tallies_[part * (slots_ + tally_gap)]; }
-  Slot* carries(std::size_t part) const { return &carries_[part_begin(part) / carry + part]; }
+  Pos* carries(std::size_t part) const {
+    return &carries_[carries_by_slot_ ? part * slots_ : part_begin(part) / carry + part];
+  }
   Slot slot_at(std::size_t position) const {
     return static_cast<Slot>(job_.key_at(position) - low_);
   }
@@ -82,7 +85,9 @@ class Direct {
   void count(std::size_t part) {
     std::uint8_t* const tallies = tally(part);
     std::fill_n(tallies, slots_, 0);
-    Slot* carried = carries(part);
+    Pos* const carried = carries(part);
+    std::size_t listed = carries_by_slot_ ? slots_ : 0;
+    std::fill_n(carried, listed, 0);
     std::array<Key, core::block_size> keys;
     std::array<std::uint8_t, core::block_size> before;
     const Key low = low_;
@@ -102,14 +107,18 @@ class Direct {
         before[i] = tallies[slot]++;
         if (before[i] == carry) [[unlikely]] {
           tallies[slot] = 1;
-          *carried++ = slot;
+          if (carries_by_slot_) {
+            carried[slot] += carry;
+          } else {
+            carried[listed++] = slot;
+          }
         }
       }
       if (job_.needs_first()) {
         firsts_.mark_where(begin, size, [&before](std::size_t i) { return before[i] == 0; });
       }
     }
-    carry_counts_[part] = carried - carries(part);
+    carry_counts_[part] = listed;
   }
 
   /// Calls `visit(position, slot, rank)` for each first position in these words. It calls
@@ -151,9 +160,11 @@ class Direct {
   template <class IdOf>
   void add_carries(core::IndexArray counts, IdOf id_of) const {
     for (std::size_t part = 0; counts && part < parts_; ++part) {
-      for (const Slot slot : std::span(carries(part), carry_counts_[part])) {
-        const std::size_t id = id_of(slot);
-        counts.set(id, counts.get(id) + carry);
+      for (std::size_t i = 0; i < carry_counts_[part]; ++i) {
+        const Pos entry = carries(part)[i];
+        if (carries_by_slot_ && entry == 0) continue;
+        const std::size_t id = id_of(static_cast<Slot>(carries_by_slot_ ? i : entry));
+        counts.set(id, counts.get(id) + (carries_by_slot_ ? entry : carry));
       }
     }
   }
@@ -237,7 +248,9 @@ class Direct {
   std::size_t slots_;
   std::size_t parts_;
   core::Scratch<std::uint8_t> tallies_;
-  core::Scratch<Slot> carries_;
+  /// Each part has a sum for every slot, or a list of the slots that carried: whichever is smaller.
+  bool carries_by_slot_;
+  core::Scratch<Pos> carries_;
   core::Scratch<std::size_t> carry_counts_;
   PositionRanks firsts_;
   std::atomic<bool> out_of_range_ = false;

@@ -5,9 +5,10 @@
 // first key, and the rank of that position among all first positions is the group's id. Sorted
 // order needs partitions by range, in common/range_partitions.cpp.
 //
-// Expected O(n) time. Scratch memory is about 3 bytes per element, plus a key if the inverse cannot
-// hold one. It wins once the groups leave the cache, and costs two passes more than flat_hash below
-// that. 8- and 16-bit keys have too few values to split, and go to direct addressing.
+// Expected O(n) time. Scratch memory is about 3 bytes per element, plus a key unless the inverse
+// has a key's width. It wins once the groups leave the cache, and costs two passes more than
+// flat_hash below that. 8- and 16-bit keys have too few values to split, and go to direct
+// addressing.
 #include <algorithm>
 #include <array>
 #include <atomic>

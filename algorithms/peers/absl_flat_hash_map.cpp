@@ -7,13 +7,15 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "cpu/common/map_pipeline.hpp"
+#include "peers/huge_page_allocator.hpp"
 
 namespace uniq {
 namespace {
 
 struct AbslFlatHashMap {
   template <class Key, class Pos>
-  using Map = absl::flat_hash_map<Key, Pos>;
+  using Map = absl::flat_hash_map<Key, Pos, absl::Hash<Key>, std::equal_to<>,
+                                  peers::HugePageAllocator<std::pair<const Key, Pos>>>;
   static constexpr std::size_t reserved_per_key = 2;
   static constexpr bool counts_from_inverse = true;
 
@@ -31,7 +33,7 @@ const uniq::Backend uniq::peers::absl_flat_hash_map{
     .name = "absl_flat_hash_map",
     .description = "TensorFlow's kernel today: one absl::flat_hash_map, reserved for 2n keys",
 #ifdef UNIQ_HAVE_ABSEIL
-    .kernel = core::cpu_kernel<cpu::MapPipeline<AbslFlatHashMap>::For>,
+    .kernel = core::cpu_kernel<cpu::MapPipeline<uniq::AbslFlatHashMap>::For>,
 #endif
     .needs = "Abseil (libabsl-dev)",
 };

@@ -7,13 +7,15 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "cpu/common/map_pipeline.hpp"
+#include "peers/huge_page_allocator.hpp"
 
 namespace uniq {
 namespace {
 
 struct BoostFlatMap {
   template <class Key, class Pos>
-  using Map = boost::unordered_flat_map<Key, Pos>;
+  using Map = boost::unordered_flat_map<Key, Pos, boost::hash<Key>, std::equal_to<>,
+                                        peers::HugePageAllocator<std::pair<const Key, Pos>>>;
   static constexpr std::size_t reserved_per_key = 0;
   static constexpr bool counts_from_inverse = false;
 
@@ -31,7 +33,7 @@ const uniq::Backend uniq::peers::boost_flat_map{
     .name = "boost_flat_map",
     .description = "One boost::unordered_flat_map that grows with the groups",
 #ifdef UNIQ_HAVE_BOOST
-    .kernel = core::cpu_kernel<cpu::MapPipeline<BoostFlatMap>::For>,
+    .kernel = core::cpu_kernel<cpu::MapPipeline<uniq::BoostFlatMap>::For>,
 #endif
     .needs = "Boost 1.81 or later (libboost1.81-dev)",
 };

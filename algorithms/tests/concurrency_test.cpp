@@ -26,6 +26,24 @@ TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
   emulator::settings() = before;
 }
 
+TEST(DefaultConcurrency, CallsWithThreadsOfTheirOwnMayRunAtOnce) {
+  std::vector<std::future<void>> calls;
+  for (const std::size_t distinct : {3, 40, 3000}) {
+    calls.push_back(std::async(std::launch::async, [distinct] {
+      on_four_threads([distinct] {
+        Workspace workspace = tiny_workspace();
+        for (const Order order : {Order::first, Order::sorted}) {
+          const Bits keys = scattered(5000, distinct);
+          EXPECT_EQ(
+              run(default_backend(), DType::int64, keys, all_outputs(order), workspace).mismatch,
+              "");
+        }
+      });
+    }));
+  }
+  for (auto& call : calls) call.get();
+}
+
 TEST_P(Concurrency, CallsWithAWorkspaceEachMayRunAtOnce) {
   const std::size_t size = backend().device == Device::cpu ? 40'000 : 50;
   std::vector<std::future<Outputs>> calls;

@@ -156,6 +156,22 @@ TEST(FewGroups, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {
   }
 }
 
+TEST(FewGroups, InANarrowRangeTakeNoScratchByTheKeysEither) {
+  for (const Options& options :
+       {all_outputs(Order::first), all_outputs(), Options{.counts = true}}) {
+    const auto scratch = [&](std::size_t size) {
+      Options alone = options;
+      alone.threads = 1;
+      Workspace workspace;
+      const Bits keys = series(size, [](std::size_t i) { return i * 7 % 100; });
+      EXPECT_EQ(run(default_backend(), DType::int8, keys, alone, workspace).mismatch, "");
+      return workspace.peak_bytes();
+    };
+    // Its sample grows with the root of the keys.
+    EXPECT_LT(scratch(3'200'000), 4 * scratch(200'000));
+  }
+}
+
 TEST(DeviceMemoryOnTheHost, RunningOutAtAnyPointThrowsAndLeaksNothing) {
   const Bits keys = scattered(200, 90);
   for (const Backend& backend : subjects()) {

@@ -164,17 +164,87 @@ TEST_P(Route, EveryInstructionSetAgreesWithTheOracle) {
   core::chosen_isa = core::best_isa();
 }
 
-TEST_P(Route, ThreadsDoNotChangeAnyOrder) {
-  on_four_threads([] {
-    Workspace workspace = tiny_workspace();
-    for (const char* name : our_backends) {
-      const auto values = [&](unsigned threads) {
-        const Options options{.order = Order::any, .threads = threads};
-        return run(find_backend(name), DType::int64, keys(), options, workspace).values;
-      };
-      EXPECT_EQ(values(1), values(3)) << name;
+TEST_P(Route, NaNsAndZerosAmongTheKeysFollowEachRule) {
+  // As float32, where the sample does not look, so that they meet each switch between routes.
+  constexpr std::array<std::uint64_t, 4> irregular{0xffc00001, 0x80000000, 0x7fc00000, 0};
+  Bits floats = keys();
+  for (std::size_t i = 100; i < route_size; i += 199) {
+    if (unseen(i)) floats[i] = irregular.at(i % irregular.size());
+  }
+  on_four_threads([&] {
+    Workspace workspace = route_workspace(/*wide_positions=*/false);
+    for (const NanRule rule : uniqbench::all_values<NanRule>()) {
+      for (const Order order : uniqbench::all_values<Order>()) {
+        EXPECT_EQ(
+            run(default_backend(), DType::float32, floats, all_outputs(order, rule), workspace)
+                .mismatch,
+            "");
+      }
     }
   });
+}
+
+void expect_one_order_on_any_threads(const Bits& keys) {
+  on_four_threads([&] {
+    Workspace workspace = tiny_workspace();
+    for (const char* name : our_backends) {
+      for (const DType dtype : {DType::int16, DType::int64}) {
+        for (const bool first_index : {false, true}) {
+          const auto values = [&](unsigned threads) {
+            const Options options{
+                .order = Order::any, .first_index = first_index, .threads = threads};
+            return run(find_backend(name), dtype, keys, options, workspace).values;
+          };
+          EXPECT_EQ(values(1), values(4)) << name;
+        }
+      }
+    }
+  });
+}
+
+TEST_P(Route, ThreadsDoNotChangeAnyOrder) { expect_one_order_on_any_threads(keys()); }
+
+TEST(Routes, AnyOrderIsTheSameWhereOnlyOneThreadCountFinishesItsTable) {
+  const auto late = [](std::size_t i) { return i > 2700 && unseen(i) ? route_size - i : i % 3; };
+  expect_one_order_on_any_threads(series(route_size, late));
+  expect_one_order_on_any_threads(
+      series(route_size, [&](std::size_t i) { return spread(late(i)); }));
+}
+
+TEST(RoutesConcurrency, AFullTableHandsANarrowRangeToDirectAddressing) {
+  const Bits keys = series(route_size, [](std::size_t i) { return unseen(i) ? i % 400 : i % 3; });
+  on_four_threads([&] {
+    Workspace workspace = tiny_workspace();
+    for (const Order order : uniqbench::all_values<Order>()) {
+      EXPECT_EQ(run(default_backend(), DType::int64, keys, all_outputs(order), workspace).mismatch,
+                "");
+      EXPECT_EQ(workspace.route(), "direct, after a full table");
+    }
+  });
+}
+
+TEST(RoutesConcurrency, DirectCountsPastAByteInAFewSlotsAndInMany) {
+  for (const std::size_t stride : {1, 300}) {
+    const Bits keys = series(20'000, [stride](std::size_t i) { return i * i % 5 * stride; });
+    on_four_threads([&] {
+      Workspace workspace = tiny_workspace();
+      for (const Order order : {Order::sorted, Order::first}) {
+        EXPECT_EQ(
+            run(find_backend("direct"), DType::int32, keys, all_outputs(order), workspace).mismatch,
+            "");
+        EXPECT_EQ(workspace.route(), "direct");
+      }
+    });
+  }
+}
+
+TEST(Routes, ALargeIdleBlockDoesNotCostASmallerCallItsLimit) {
+  Workspace workspace(10'000'000);
+  const auto mismatch = [&](std::size_t size) {
+    return run(default_backend(), DType::int64, series(size, spread), {}, workspace).mismatch;
+  };
+  EXPECT_THROW(mismatch(1'200'000), OutOfMemory);
+  EXPECT_EQ(mismatch(100'000), "");
 }
 
 TEST_P(Route, RunningOutOfScratchAtAnyPointLeavesTheWorkspaceUsable) {
@@ -227,6 +297,13 @@ TEST(Threads, StayWithinTheOptionAndTheCallersArena) {
   EXPECT_EQ(workers(3, 2, 10'000'000), 2);
   EXPECT_EQ(workers(3, 8, 10'000'000), 3);
   EXPECT_EQ(workers(3, 0, 10'000), 1);
+}
+
+TEST(Threads, AllRunInTheCallersArena) {
+  tbb::task_arena(3).execute([] {
+    core::run_workers(
+        8, [](std::size_t /*worker*/) { EXPECT_EQ(tbb::this_task_arena::max_concurrency(), 3); });
+  });
 }
 
 TEST(Threads, CallsMayBeTheCallersOwnTasksEvenCancelledOnes) {

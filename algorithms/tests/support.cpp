@@ -98,6 +98,7 @@ Workspace tiny_workspace(std::size_t limit_bytes) {
                                       .first_table_groups = 2,
                                       .table_block = 8,
                                       .prefetch_groups = 4,
+                                      .uncached_groups = 16,
                                       .tile_bits = 7,
                                       .partition_keys = 16,
                                       .most_partitions = 16,

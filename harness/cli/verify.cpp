@@ -72,6 +72,18 @@ void print_finding(const Examinee::Finding& finding, const std::string& repeat) 
   fmt::print("{}    repeat: {} --case {}\n", text, repeat, smallest.name);
 }
 
+void examine_all(std::map<std::string, Examinee>& examinees, const Case& example) {
+  const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
+  if (std::ranges::none_of(examinees, goes_on)) return;
+  Judge judge(example.inputs, request_for(example));
+  for (auto& [name, examinee] : examinees) {
+    if (examinee.finding()) continue;
+    examinee.examine(example, judge);
+    // At once, so that a run that is stopped has still said so.
+    if (examinee.finding()) fmt::print(stderr, "{} FAILED on the case {}\n", name, example.name);
+  }
+}
+
 int verify(const Arguments& arguments) {
   const std::uint64_t seed =
       arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
@@ -88,17 +100,7 @@ int verify(const Arguments& arguments) {
     const Abilities::Entry& entry = abilities.find(name);
     if (entry.unavailable.empty()) examinees.try_emplace(name, entry, limits, seed);
   }
-  for_each_case(arguments, seed, [&](const Case& example) {
-    const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
-    if (std::ranges::none_of(examinees, goes_on)) return;
-    Judge judge(example.inputs, request_for(example));
-    for (auto& [name, examinee] : examinees) {
-      if (examinee.finding()) continue;
-      examinee.examine(example, judge);
-      // At once, so that a run that is stopped has still said so.
-      if (examinee.finding()) fmt::print(stderr, "{} FAILED on the case {}\n", name, example.name);
-    }
-  });
+  for_each_case(arguments, seed, [&](const Case& example) { examine_all(examinees, example); });
 
   const Palette paint = Palette::of(stdout);
   int code = exit_ok;

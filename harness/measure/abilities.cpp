@@ -16,15 +16,17 @@ using Entry = Abilities::Entry;
 /// peers/libraries has their code. They are named here so that they are listed without a Python.
 std::vector<Entry> known_peers() {
   const auto cpu = uniq::Device::cpu;
-  return {{"numpy", "NumPy's numpy.unique", cpu, "", true},
-          {"numpy_sort", "NumPy's sort and a mask, for the values alone", cpu, "", true},
-          {"pandas", "pandas.factorize and numpy.bincount", cpu, "", true},
-          {"arrow", "Arrow's dictionary_encode and numpy.bincount", cpu, "", true},
-          {"polars", "Polars' unique or group_by, and a join for the inverse", cpu, "", true, true},
-          {"tensorflow", "TensorFlow's tf.unique_with_counts on the CPU", cpu, "", true},
-          {"torch", "PyTorch's torch.unique on the CPU", cpu, "", true},
-          {"torch_cuda", "PyTorch's torch.unique on the GPU", uniq::Device::cuda, "", true},
-          {"cupy", "CuPy's cupy.unique", uniq::Device::cuda, "", true}};
+  return {
+      {"numpy", "NumPy's numpy.unique", cpu, "", true},
+      {"numpy_sort", "NumPy's sort and a mask, for the values alone", cpu, "", true},
+      {"pandas", "pandas.factorize and numpy.bincount", cpu, "", true},
+      {"arrow", "Arrow's dictionary_encode and numpy.bincount", cpu, "", true},
+      {"polars", "Polars' unique or group_by, and a join for the inverse", cpu, "", true, true},
+      {"polars_rank", "Polars' dense rank as the inverse, and numpy.bincount", cpu, "", true, true},
+      {"tensorflow", "TensorFlow's tf.unique_with_counts on the CPU", cpu, "", true},
+      {"torch", "PyTorch's torch.unique on the CPU", cpu, "", true},
+      {"torch_cuda", "PyTorch's torch.unique on the GPU", uniq::Device::cuda, "", true},
+      {"cupy", "CuPy's cupy.unique", uniq::Device::cuda, "", true}};
 }
 
 std::string python() {
@@ -34,7 +36,8 @@ std::string python() {
 
 WorkerCommand python_worker() {
   const fs::path script = fs::read_symlink("/proc/self/exe").parent_path() / "peers" / "worker.py";
-  return {python(), {python(), "-B", script.string()}};
+  // Huge pages for what the peers take from malloc, as our own blocks have.
+  return {python(), {python(), "-B", script.string()}, {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"}};
 }
 
 Abilities built_in() {

@@ -49,13 +49,17 @@ void on_interrupt(int signal) {
 }
 
 /// Google Benchmark takes its flags from BENCHMARK_* variables, which would change the method.
-std::vector<std::string> worker_environment(std::uint64_t hash_seed) {
+std::vector<std::string> worker_environment(const WorkerCommand& command, std::uint64_t hash_seed) {
   std::vector<std::string> entries{fmt::format("UNIQ_HASH_SEED={}", hash_seed)};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (!text.starts_with("BENCHMARK_") && !text.starts_with("UNIQ_HASH_SEED=")) {
       entries.emplace_back(text);
     }
+  }
+  for (const std::string& variable : command.variables) {
+    const std::string name = variable.substr(0, variable.find('='));
+    if (std::getenv(name.c_str()) == nullptr) entries.push_back(variable);
   }
   return entries;
 }
@@ -95,7 +99,7 @@ WorkerProcess::WorkerProcess(WorkerCommand command, const Limits& limits, std::u
   }
   socket_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
-  std::vector<std::string> entries = worker_environment(hash_seed);
+  std::vector<std::string> entries = worker_environment(command, hash_seed);
   const std::vector<char*> environment = pointers_to(entries);
   const std::vector<char*> words = pointers_to(command.words);
 

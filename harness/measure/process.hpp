@@ -19,6 +19,8 @@ struct Limits {
 struct WorkerCommand {
   std::string program;  ///< A path, or a name to find on the PATH.
   std::vector<std::string> words;
+  /// As NAME=value. One that is set already keeps its value.
+  std::vector<std::string> variables{};
 };
 
 /// This program's `worker` command.

@@ -25,6 +25,14 @@ def listed(program, **env):
     return {entry["name"]: entry for entry in json.loads(program("list", "--json", env=env).stdout)}
 
 
+def find_peer(uniqbench, monkeypatch, peer):
+    if not listed(uniqbench)[peer]["available"] and PEERS_PYTHON.exists():
+        monkeypatch.setenv("UNIQBENCH_PYTHON", str(PEERS_PYTHON))
+    if not listed(uniqbench)[peer]["available"]:
+        assert peer in ("arrow", "polars", "polars_rank", "tensorflow")
+        pytest.skip("run scripts/peers")
+
+
 def test_peers_are_unavailable_without_a_python_that_runs(planted):
     assert all(listed(planted)[name]["available"] for name in ("torch", "torch_cuda", "cupy"))
     assert "set UNIQBENCH_PYTHON" in listed(planted, UNIQBENCH_PYTHON="")["torch"]["reason"]
@@ -66,17 +74,15 @@ def test_torch_declines_what_it_has_no_option_for(uniqbench):
         ("numpy", "a-a"),
         ("numpy_sort", "v-v"),
         ("pandas", "iii"),
-        ("arrow", "-ii"),
+        ("arrow", "iii"),
         ("polars", "aaa"),
         ("tensorflow", "-ii"),
     ],
 )
-def test_a_peer_is_right_in_what_it_takes_and_declines_the_rest(uniqbench, monkeypatch, peer, takes):
-    if not listed(uniqbench)[peer]["available"] and PEERS_PYTHON.exists():
-        monkeypatch.setenv("UNIQBENCH_PYTHON", str(PEERS_PYTHON))
-    if not listed(uniqbench)[peer]["available"]:
-        assert peer in ("arrow", "polars", "tensorflow")
-        pytest.skip("run scripts/peers")
+def test_a_peer_is_right_in_what_it_takes_and_declines_the_rest(
+    uniqbench, monkeypatch, peer, takes
+):
+    find_peer(uniqbench, monkeypatch, peer)
     outputs = [[], ["counts"], ["inverse"], ["inverse", "counts"], ["inverse", "first_index"]]
     sweep = {"order": ["sorted", "first", "any"], "outputs": outputs, "threads": [1, 2]}
     _, cells = uniqbench.sweep(sweep, backends=peer, workers="kept")
@@ -84,6 +90,14 @@ def test_a_peer_is_right_in_what_it_takes_and_declines_the_rest(uniqbench, monke
     expected = [i < taken[letter] for letter in takes for i in range(5) for _threads in range(2)]
     assert [cell["status"] for cell in cells] == ["ok" if e else "unsupported" for e in expected]
     assert json.loads((uniqbench.folder / "run/run.json").read_text())["peers"][peer]
+
+
+@pytest.mark.parametrize("peer", ["polars_rank", "arrow"])
+def test_a_peer_that_numpy_helps_to_sort_is_right(uniqbench, monkeypatch, peer):
+    find_peer(uniqbench, monkeypatch, peer)
+    sweep = {"dtype": ["int8", "float32"], "size": 500, "distinct": [1, 200]}
+    _, cells = uniqbench.sweep(sweep | {"index_type": ["int32", "int64"]}, backends=peer)
+    assert [cell["status"] for cell in cells] == ["ok"] * 8
 
 
 def test_a_peer_takes_another_nan_rule_only_where_the_keys_cannot_tell(uniqbench):

@@ -59,18 +59,21 @@ void GroupTable<Key, Pos>::add(std::span<const Key> keys, std::size_t base, Pos*
   while (size_ + keys.size() > room_ && room_ < most_) make_room(room_ * table_growth);
 
   Guesses guesses;
-  if (size_ > pool_->tuning.prefetch_groups) {
-    guess<true>(keys, ids, ahead, guesses);
+  if (size_ > pool_->tuning.uncached_groups) {
+    guess<Reach::memory>(keys, ids, ahead, guesses);
+  } else if (size_ > pool_->tuning.prefetch_groups) {
+    guess<Reach::far_cache>(keys, ids, ahead, guesses);
   } else {
-    guess<false>(keys, ids, ahead, guesses);
+    guess<Reach::near_cache>(keys, ids, ahead, guesses);
   }
   correct(keys, base, ids, guesses);
 }
 
 /// Takes each key for the group in its first slot, and counts it there. No branch depends on a key,
-/// so the loads of many keys overlap.
+/// so the loads of many keys overlap. In memory, a miss in `correct` would cost more than a wrong
+/// branch here, so the guess is the first group with the key's tag.
 template <class Key, class Pos>
-template <bool Prefetch>
+template <Reach Where>
 void GroupTable<Key, Pos>::guess(std::span<const Key> keys, Pos* ids, const Key* ahead,
                                  Guesses& guesses) {
   core::vectorised([=, seed = seed_, slots = slots_, groups = groups_.data(),
@@ -81,15 +84,23 @@ void GroupTable<Key, Pos>::guess(std::span<const Key> keys, Pos* ids, const Key*
       ids[i] = slots.home(hashes[i]);
     }
     const Pos id_mask = slots.id_mask();
-    const auto look_up = [&](std::size_t i) { ids[i] = slots.data[ids[i]] & id_mask; };
-    const auto check = [&](std::size_t i) {
-      if constexpr (Prefetch) {
-        __builtin_prefetch(groups + ids[std::min(i + prefetch_distance, size - 1)], 1);
+    const auto soon = [&](std::size_t i) { return ids[std::min(i + prefetch_distance, size - 1)]; };
+    const auto look_up = [&](std::size_t i) {
+      if constexpr (Where == Reach::memory) {
+        __builtin_prefetch(slots.data + soon(i));
+        ids[i] = slots.data[slots.tagged_or_empty(ids[i], slots.tag(hashes[i]))] & id_mask;
+      } else {
+        ids[i] = slots.data[ids[i]] & id_mask;
       }
+    };
+    const auto check = [&](std::size_t i) {
+      if constexpr (Where != Reach::near_cache) __builtin_prefetch(groups + soon(i), 1);
       Group& group = groups[ids[i]];
       ++group.count;
       wrong[i] = group.key != keys[i];
     };
+    const std::size_t lead = Where == Reach::memory ? std::min(size, prefetch_distance) : 0;
+    for (std::size_t i = 0; i < lead; ++i) __builtin_prefetch(slots.data + ids[i]);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < size; ++i) look_up(i);
     std::size_t i = 0;

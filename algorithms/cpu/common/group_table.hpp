@@ -9,6 +9,9 @@
 
 namespace uniq::cpu {
 
+/// Where most of a table lies.
+enum class Reach : std::uint8_t { near_cache, far_cache, memory };
+
 /// A hash table that numbers keys in the order that it meets them, and counts them.
 ///
 /// The groups lie in an array by id, and the slots hold only an id and some bits of the hash. So a
@@ -58,12 +61,16 @@ class GroupTable {
     Pos tag(std::uint32_t hash) const {
       return static_cast<Pos>(std::uint64_t{hash} << bits) | occupied;
     }
+    std::size_t tagged_or_empty(std::size_t at, Pos wanted) const {
+      while ((data[at] ^ wanted) > id_mask() && data[at] != 0) at = after(at);
+      return at;
+    }
   };
 
   static constexpr unsigned pos_bits = 8 * sizeof(Pos);
   static constexpr Pos occupied = Pos{1} << (pos_bits - 1);
 
-  template <bool Prefetch>
+  template <Reach Where>
   void guess(std::span<const Key> keys, Pos* ids, const Key* ahead, Guesses& guesses);
   void correct(std::span<const Key> keys, std::size_t base, Pos* ids, const Guesses& guesses);
   void make_room(std::size_t groups);

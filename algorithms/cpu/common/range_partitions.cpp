@@ -27,8 +27,8 @@ constexpr std::size_t samples_per_partition = 16;
 template <class T>
 class Slabs {
  public:
-  /// At most `most` elements are taken in all.
-  Slabs(core::Pool& pool, std::size_t most) : pool_(pool), slab_size_(most / 16) {}
+  /// For up to about `total` elements.
+  Slabs(core::Pool& pool, std::size_t total) : pool_(pool), slab_size_(total / 16) {}
 
   T* take(std::size_t size) {
     const std::scoped_lock lock(mutex_);
@@ -178,8 +178,9 @@ class RangePartitions {
     Pos* const ranks = worker.ranks.at_least(job_.pool, size);
     if (found.size == size) {
       std::copy_n(sorted, size, found.keys);
-      for (std::size_t i = 0; job_.inverse && i < size; ++i)
+      for (std::size_t i = 0; job_.inverse && i < size; ++i) {
         ranks[origins[i]] = static_cast<Pos>(i);
+      }
     } else {
       std::size_t rank = 0;
       Pos count = 0;

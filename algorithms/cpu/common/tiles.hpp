@@ -23,7 +23,7 @@ using Place = std::uint16_t;
 /// within a tile, both here and when the answers are put back in input order.
 ///
 /// A cell holds a key until its partition is done, and then what the inverse needs. The cells lie
-/// in the inverse's own memory if they fit.
+/// in the inverse's own memory if it has their width.
 template <class Key, class Pos>
 class Tiles {
  public:
@@ -151,8 +151,9 @@ class Tiles {
     const std::size_t size = end(tile) - begin(tile);
     std::fill_n(places, size, 0);  // Fetches them in order, which is faster.
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t i = 0; i < size; ++i) {
       places[cursors[partition_of[i]]++] = static_cast<Place>(i);
+    }
     Cell* const cells = cells_ + begin(tile);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) cells[i] = keys[places[i]];

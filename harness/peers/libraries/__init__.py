@@ -5,7 +5,7 @@ from libraries.base import Peer
 from libraries.cupy import CuPy
 from libraries.numpy import NumPy, NumPySort
 from libraries.pandas import Pandas
-from libraries.polars import Polars
+from libraries.polars import Polars, PolarsRank
 from libraries.tensorflow import TensorFlow
 from libraries.torch import Torch
 
@@ -15,6 +15,7 @@ PEERS = {
     "pandas": Peer("pandas", Pandas),
     "arrow": Peer("pyarrow", Arrow),
     "polars": Peer("polars", Polars),
+    "polars_rank": Peer("polars", PolarsRank),
     "tensorflow": Peer("tensorflow", TensorFlow),
     "torch": Peer("torch", Torch),
     "torch_cuda": Peer("torch", Torch, on_gpu=True),

@@ -3,8 +3,9 @@
 import importlib
 from types import ModuleType
 
-from libraries.base import Array, Call, Library, Stopwatch
 from task import Task, decline_if
+
+from libraries.base import Array, Call, Library, Stopwatch
 
 
 class CuPy(Library):

@@ -2,8 +2,9 @@
 
 from types import ModuleType
 
-from libraries.base import Array, HostLibrary
 from task import Task, decline_if
+
+from libraries.base import Array, HostLibrary
 
 
 class NumPy(HostLibrary):

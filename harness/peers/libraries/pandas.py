@@ -1,7 +1,8 @@
 """pandas.factorize with numpy.bincount, or the cheaper calls that give less."""
 
-from libraries.base import Array, HostLibrary
 from task import Task, decline_if
+
+from libraries.base import Array, HostLibrary
 
 
 class Pandas(HostLibrary):

@@ -1,13 +1,14 @@
-"""Polars' unique and group_by. It has no inverse, so that is a join with the groups."""
+"""Polars has two ways to an inverse: a join with the groups, and for sorted order a dense rank."""
 
 import os
 
-from libraries.base import Array, HostLibrary
 from task import Task, decline_if
+
+from libraries.base import Array, HostLibrary
 
 
 class Polars(HostLibrary):
-    orders = ("sorted", "first", "any")
+    orders: tuple[str, ...] = ("sorted", "first", "any")
     index_types = ("int32", "int64")
     nan_rules = ("merge",)
     lacks = ("float16", "bfloat16")
@@ -16,6 +17,7 @@ class Polars(HostLibrary):
     def prepare(cls, task: Task) -> None:
         super().prepare(task)
         os.environ["POLARS_MAX_THREADS"] = str(task.thread_count)
+        os.environ.setdefault("POLARS_THP", "1")  # Huge pages, as ours and NumPy's have.
 
     def check_timing(self) -> None:
         super().check_timing()
@@ -45,4 +47,27 @@ class Polars(HostLibrary):
             ids = groups.select("values", inverse=pl.int_range(pl.len(), dtype=index))
             joined = keys.to_frame().join(ids, on="values", how="left", maintain_order="left")
             outputs["inverse"] = joined["inverse"]
+        return outputs
+
+
+class PolarsRank(Polars):
+    """Faster than the join when there are many groups."""
+
+    orders = ("sorted", "any")
+
+    @classmethod
+    def prepare(cls, task: Task) -> None:
+        super().prepare(task)
+        decline_if("inverse" not in task.outputs, "it is a way to the inverse")
+        decline_if("first_index" in task.outputs, "it has no first index")
+
+    def unique(self, keys: Array) -> dict[str, Array]:
+        np = self.numpy
+        ranks = keys.rank("dense")
+        inverse = np.subtract(ranks.to_numpy(), 1, dtype=self.task.index_type, casting="unsafe")
+        values = np.empty(ranks.max() or 0, self.task.dtype)
+        values[inverse[::-1]] = keys.to_numpy()[::-1]  # From the back, so that the first stays.
+        outputs = {"values": values, "inverse": inverse}
+        if self.counts:
+            outputs["counts"] = np.bincount(inverse).astype(self.task.index_type, copy=False)
         return outputs

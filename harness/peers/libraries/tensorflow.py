@@ -3,8 +3,9 @@
 import os
 from types import ModuleType
 
-from libraries.base import Array, HostLibrary
 from task import Task, decline_if
+
+from libraries.base import Array, HostLibrary
 
 
 class TensorFlow(HostLibrary):

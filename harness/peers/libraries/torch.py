@@ -3,8 +3,9 @@
 import os
 from types import ModuleType
 
-from libraries.base import Array, Call, Library, Stopwatch
 from task import Failure, Task, decline_if
+
+from libraries.base import Array, Call, Library, Stopwatch
 
 
 class Torch(Library):
