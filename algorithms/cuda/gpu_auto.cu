@@ -22,6 +22,10 @@ struct GpuAuto {
         profile.groups * thresholds.hash_keys_per_group <= job.input.size) {
       if (const auto groups = hash_route(job, profile, /*may_grow=*/false)) return *groups;
       job.queue.pool.route = "sort, after a full table";
+      // Whether a table fills depends on the seed and the schedule, so `any` keeps its order.
+      Options options = job.options;
+      if (options.order == Order::any) options.order = Order::first;
+      return sort_route<Key>({job.call, options, job.queue, job.input, job.inverse}, profile.range);
     }
     return sort_route(job, profile.range);
   }

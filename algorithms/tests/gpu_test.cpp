@@ -44,6 +44,18 @@ TEST(RoutesOnTheHost, ALowEstimateFallsThroughOrGrows) {
   EXPECT_EQ(route_of("gpu_hash", DType::int64, scattered(3000, 3000)), "hash");
 }
 
+TEST(RoutesOnTheHost, FallingThroughDoesNotChangeAnyOrder) {
+  const auto values = [](double slots_per_group, std::string_view route) {
+    Workspace workspace;
+    core::Pool::of(workspace).tuning.gpu.slots_per_group = slots_per_group;
+    const Outputs outputs = run(find_backend("gpu_auto"), DType::int64, scattered(3000, 300),
+                                {.order = Order::any}, workspace);
+    EXPECT_EQ(workspace.route(), route);
+    return outputs.values;
+  };
+  EXPECT_EQ(values(0.01, "sort, after a full table"), values(4, "hash"));
+}
+
 TEST(RoutesOnTheHost, DirectTakesARangeUpToItsLimit) {
   EXPECT_EQ(route_of("gpu_direct", DType::int32, {7, 8, 7 + 65535}), "direct");
   EXPECT_EQ(route_of("gpu_direct", DType::int32, {7, 8, 7 + 65536}), "sort, as the range is wide");

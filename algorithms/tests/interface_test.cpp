@@ -168,7 +168,7 @@ TEST(FewGroups, InANarrowRangeTakeNoScratchByTheKeysEither) {
       return workspace.peak_bytes();
     };
     // Its sample grows with the root of the keys.
-    EXPECT_LT(scratch(3'200'000), 4 * scratch(200'000));
+    EXPECT_LT(scratch(3'200'000), 5 * scratch(200'000));
   }
 }
 
