@@ -22,7 +22,7 @@
 namespace uniq::cpu {
 namespace {
 
-/// A key that is new to its block takes the slow path each time, so the first blocks are short.
+/// The first blocks are short, so that the table soon learns whether most keys are new.
 constexpr std::size_t first_block = 24;
 /// The head ends after so many keys for each group without a new one. An equally likely group is
 /// then still missing once in 3000 times.

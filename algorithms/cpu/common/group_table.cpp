@@ -38,6 +38,7 @@ template <class Key, class Pos>
 void GroupTable<Key, Pos>::reset(std::size_t expected, std::size_t most) {
   size_ = 0;
   most_ = most;
+  mostly_new_ = true;
   make_room(std::max(expected, pool_->tuning.first_table_groups));
 }
 
@@ -58,6 +59,53 @@ void GroupTable<Key, Pos>::add(std::span<const Key> keys, std::size_t base, Pos*
   }
   while (size_ + keys.size() > room_ && room_ < most_) make_room(room_ * table_growth);
 
+  const std::size_t known = size_;
+  if (mostly_new_ && size_ <= pool_->tuning.prefetch_groups) {
+    add_each(keys, base, ids, ahead);
+  } else {
+    guess_and_correct(keys, base, ids, ahead);
+  }
+  mostly_new_ = 8 * (size_ - known) > 7 * keys.size();  // With fewer, its branches go wrong.
+}
+
+/// Guessing is in vain for a new key.
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::add_each(std::span<const Key> keys, std::size_t base, Pos* ids,
+                                    const Key* ahead) {
+  size_ =
+      core::vectorised([=, seed = seed_, slots = slots_, groups = groups_.data(), known = size_] {
+        std::array<std::uint32_t, core::block_size> hashes;
+        for (std::size_t i = 0; i < keys.size(); ++i) hashes[i] = hash32(keys[i], seed);
+        auto size = static_cast<Pos>(known);
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+          __builtin_prefetch(ahead + i);
+          ids[i] =
+              find_or_add(slots, groups, size, hashes[i], {keys[i], 1, static_cast<Pos>(base + i)});
+        }
+        return size;
+      });
+}
+
+template <class Key, class Pos>
+inline Pos GroupTable<Key, Pos>::find_or_add(Slots slots, Group* groups, Pos& size,
+                                             std::uint32_t hash, Group added) {
+  const Pos tag = slots.tag(hash);
+  std::size_t at = slots.home(hash);
+  for (; slots.data[at] != 0; at = slots.after(at)) {
+    const Pos id = slots.data[at] ^ tag;
+    if (id <= slots.id_mask() && groups[id].key == added.key) {
+      ++groups[id].count;
+      return id;
+    }
+  }
+  slots.data[at] = tag | size;
+  groups[size] = added;
+  return size++;
+}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::guess_and_correct(std::span<const Key> keys, std::size_t base, Pos* ids,
+                                             const Key* ahead) {
   Guesses guesses;
   if (size_ > pool_->tuning.uncached_groups) {
     guess<Reach::memory>(keys, ids, ahead, guesses);
@@ -120,26 +168,12 @@ void GroupTable<Key, Pos>::correct(std::span<const Key> keys, std::size_t base, 
                                    const Guesses& guesses) {
   size_ = core::vectorised([=, slots = slots_, groups = groups_.data(), known = size_,
                             hashes = guesses.hashes.data(), wrong = guesses.wrong.data()] {
-    const Pos id_mask = slots.id_mask();
     auto size = static_cast<Pos>(known);
-    const auto find_or_add = [&](std::size_t i) {
-      const Pos tag = slots.tag(hashes[i]);
-      std::size_t at = slots.home(hashes[i]);
-      for (; slots.data[at] != 0; at = slots.after(at)) {
-        const Pos id = slots.data[at] ^ tag;
-        if (id <= id_mask && groups[id].key == keys[i]) {
-          ++groups[id].count;
-          return id;
-        }
-      }
-      slots.data[at] = tag | size;
-      groups[size] = {keys[i], 1, static_cast<Pos>(base + i)};
-      return size++;
-    };
     for (std::size_t begin = 0; begin < keys.size(); begin += core::mask_bits) {
       core::for_each_bit(core::mask_of(wrong + begin), begin, [&](std::size_t i) {
         --groups[ids[i]].count;
-        ids[i] = find_or_add(i);
+        ids[i] =
+            find_or_add(slots, groups, size, hashes[i], {keys[i], 1, static_cast<Pos>(base + i)});
       });
     }
     return size;

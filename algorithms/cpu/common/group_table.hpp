@@ -70,6 +70,9 @@ class GroupTable {
   static constexpr unsigned pos_bits = 8 * sizeof(Pos);
   static constexpr Pos occupied = Pos{1} << (pos_bits - 1);
 
+  static Pos find_or_add(Slots slots, Group* groups, Pos& size, std::uint32_t hash, Group added);
+  void add_each(std::span<const Key> keys, std::size_t base, Pos* ids, const Key* ahead);
+  void guess_and_correct(std::span<const Key> keys, std::size_t base, Pos* ids, const Key* ahead);
   template <Reach Where>
   void guess(std::span<const Key> keys, Pos* ids, const Key* ahead, Guesses& guesses);
   void correct(std::span<const Key> keys, std::size_t base, Pos* ids, const Guesses& guesses);
@@ -84,6 +87,7 @@ class GroupTable {
   std::size_t size_ = 0;
   std::size_t room_ = 0;
   std::size_t most_ = 0;
+  bool mostly_new_ = true;  ///< The keys of the last block.
 };
 
 }  // namespace uniq::cpu
