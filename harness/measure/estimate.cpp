@@ -81,14 +81,18 @@ double TimeEstimate::seconds(const Step& step) const {
   const double misses = 1 + slowdown_per_decade * std::max(0.0, std::log10(groups / probe_size));
   const double least_loop = 2 * plan_.method.round_seconds;
 
+  // A kept worker is checked three times in all, and a fresh one twice in each round.
+  const auto rounds = static_cast<double>(plan_.method.rounds);
+  const double checked_share = plan_.method.workers == WorkerLife::kept ? 1.5 / rounds : 1;
+
   double round = start_worker_seconds + least_loop;  // The floor.
   for (const std::string& backend : backends) {
     const Speed speed = speeds_.contains(backend) ? speeds_.at(backend) : Speed{};
     const double ns = speed.few * std::pow(speed.many / speed.few, toward_many) * misses;
-    round += start_worker_seconds + keys * (2 * ns + check_ns_per_key) / 1e9 +
+    round += start_worker_seconds + checked_share * keys * (2 * ns + check_ns_per_key) / 1e9 +
              std::max(least_loop, 2 * size * ns / 1e9);
   }
-  return keys * prepare_ns_per_key / 1e9 + static_cast<double>(plan_.method.rounds) * round;
+  return keys * prepare_ns_per_key / 1e9 + rounds * round;
 }
 
 }  // namespace uniqbench

@@ -1,12 +1,15 @@
 import codecs
 import json
+import shutil
+import subprocess
+import sys
 
 import jsonschema
 import pytest
 from conftest import REPOSITORY
 
 SCHEMA = json.loads((REPOSITORY / "configs/config.schema.json").read_text())
-SHIPPED = sorted(p for p in REPOSITORY.glob("configs/*.json") if "schema" not in p.name)
+SHIPPED = sorted(p for p in REPOSITORY.glob("configs/**/*.json") if "schema" not in p.name)
 PLAIN = {"dtype": "int32", "size": 100, "distinct": 5}
 
 
@@ -112,6 +115,10 @@ def test_a_sweep_is_the_product_of_its_axes(uniqbench):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_are_valid(uniqbench, path):
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
+    if path.stem == "patterned":
+        keys = ["--size", "100", "--out", uniqbench.folder / "build/patterned"]
+        subprocess.run([sys.executable, REPOSITORY / "scripts/patterned-keys", *keys], check=True)
+        path = shutil.copytree(path.parent, uniqbench.folder / "configs/targets") / path.name
     # Unlike a dry run, this reads the whole config whatever memory the machine has.
     assert "the config has no cell" in uniqbench.refusal("run", path, "--cell", "none")
 
