@@ -93,7 +93,7 @@ TEST(ProbeOnTheHost, FindsTheRangeTheStrideAndTheRepeats) {
 }
 
 TEST(ProbeOnTheHost, EstimatesTheGroupsOfPatternedKeys) {
-  for (const int shift : {0, 16, 40}) {
+  for (const int shift : {0, 16, 32, 40, 48}) {
     for (const double groups : {1, 100, 1000, 20'000}) {
       const Bits keys =
           series(static_cast<std::size_t>(groups), [&](std::size_t i) { return i << shift; });

@@ -84,7 +84,8 @@ struct Summarise {
       }
       own.include({key, ~key, 0, 0});
       differing |= change;
-      const std::uint64_t hash = core::hash(key, seed);
+      // Hashed once, keys that differ only in their high bits can be misjudged threefold.
+      const std::uint64_t hash = core::hash(core::hash(key, seed), seed);
       atomic_max(&registers[hash >> (64 - register_bits)],
                  leading_zeros(hash << register_bits) + 1);
     }
