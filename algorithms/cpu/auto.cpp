@@ -1,4 +1,4 @@
-// The library's default. A small input goes straight to one table. For a larger one a sample picks
+// The library's default. A small input goes to sweeps or one table. For a larger one a sample picks
 // the route: one pass for keys that are in order, direct addressing for a narrow range, a table per
 // thread for few groups, and partitions for many. The first three check the sample's claim as they
 // go, and hand over to the next when it was wrong. core/tuning.hpp has the limits.
@@ -25,7 +25,7 @@ struct Auto {
   static void run(core::Job<Key>& job) {
     const core::Tuning& tuning = job.pool.tuning;
     if (job.size <= tuning.unsampled_size) {
-      table_route<Key, Pos>(job, {});
+      if (!sweep_route(job)) table_route<Key, Pos>(job, {});
       return;
     }
 

@@ -211,6 +211,37 @@ TEST(Routes, AnyOrderIsTheSameWhereOnlyOneThreadCountFinishesItsTable) {
       series(route_size, [&](std::size_t i) { return spread(late(i)); }));
 }
 
+TEST(Routes, AShortInputIsSweptWhileItsGroupsAreFew) {
+  // As float32, the first four are NaNs and zeros.
+  const auto key = [](std::size_t id) {
+    constexpr std::array<std::uint64_t, 4> irregular{0xffc00001, 0x80000000, 0x7fc00000, 0};
+    return id < irregular.size() ? irregular.at(id) : spread(id);
+  };
+  const auto cycle = [&](std::size_t size, std::size_t groups) {
+    return series(size, [&](std::size_t i) { return key(i % groups); });
+  };
+  const std::vector<std::pair<Bits, std::string_view>> cases{
+      {cycle(1, 1), "sweeps"},
+      {cycle(255, 1), "sweeps"},
+      {cycle(101, 7), "sweeps"},
+      {cycle(240, 24), "sweeps"},
+      {cycle(256, 1), "table"},
+      {cycle(250, 25), "table"},
+      {series(200, [&](std::size_t i) { return key(i < 150 ? 0 : i); }), "table"}};
+  Workspace workspace;
+  for (const core::Isa isa : {core::Isa::baseline, core::best_isa()}) {
+    core::chosen_isa = isa;
+    for (const auto& [keys, route] : cases) {
+      for (const Options& options : many_options()) {
+        for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
+          EXPECT_EQ(run(default_backend(), dtype, keys, options, workspace).mismatch, "");
+        }
+        EXPECT_EQ(workspace.route(), route) << keys.size() << " keys";
+      }
+    }
+  }
+}
+
 TEST(RoutesConcurrency, AFullTableHandsANarrowRangeToDirectAddressing) {
   const Bits keys = series(route_size, [](std::size_t i) { return unseen(i) ? i % 400 : i % 3; });
   on_four_threads([&] {

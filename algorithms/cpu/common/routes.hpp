@@ -35,6 +35,10 @@ void partition_route(core::Job<Key>& job);
 template <class Key, class Pos>
 void range_partition_route(core::Job<Key>& job);
 
+/// It gives up unless the input is short and its groups are very few.
+template <class Key>
+bool sweep_route(core::Job<Key>& job);
+
 /// It gives up unless the keys never fall, or if `descending` never rise.
 template <class Key>
 bool ordered_input_route(core::Job<Key>& job, bool descending);
