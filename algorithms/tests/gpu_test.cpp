@@ -102,6 +102,15 @@ TEST(ProbeOnTheHost, EstimatesTheGroupsOfPatternedKeys) {
   }
 }
 
+TEST(ProbeOnTheHost, TheEstimateDoesNotDependOnTheHashSeed) {
+  // This style runs the test again in a new process, which reads the other seed.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const std::string estimate = std::to_string(profile_of(scattered(4000, 1000)).groups);
+  setenv("UNIQ_HASH_SEED", "77", 1);
+  const auto print = [&] { std::_Exit(std::fputs(estimate.c_str(), stderr) == EOF ? 1 : 0); };
+  EXPECT_EXIT(print(), testing::ExitedWithCode(0), HasSubstr(estimate));
+}
+
 /// Eight int64 keys and their outputs on the device, with a stream of their own.
 class OwnStreamOnTheHost : public testing::Test {
  public:

@@ -10,6 +10,9 @@ namespace {
 
 constexpr unsigned register_bits = 8;
 constexpr unsigned register_count = 1U << register_bits;
+/// Fixed, since the estimate picks the route and so the order that `any` gives. Keys made to
+/// mislead it still meet a seeded table, which grows or falls through.
+constexpr std::uint64_t seed = 0x2545f4914f6cdd1d;
 
 using Wide = unsigned long long;
 
@@ -51,7 +54,6 @@ struct BlockSummary {
 template <class Key>
 struct Summarise {
   Input<Key> input;
-  std::uint64_t seed;
   Summary* total;
 
   UNIQ_DEVICE void operator()(BlockSummary& block) const {
@@ -122,7 +124,7 @@ Profile<Key> probe(const Job<Key>& job) {
   const auto total = queue.array<Summary>(1);
   clear_summary(queue, total.data());
   launch<BlockSummary>(queue.stream, queue.blocks_for(job.input.size),
-                       Summarise<Key>{job.input, core::hash_seed(), total.data()});
+                       Summarise<Key>{job.input, total.data()});
   const Summary summary = queue.read(total.data());
 
   const Extremes& seen = summary.extremes;
