@@ -120,7 +120,8 @@ TEST_P(Interface, AWorkspaceLimitIsKeptAndLeavesTheWorkspaceUsable) {
   EXPECT_THAT(
       [&] { run(backend(), DType::int64, scattered(5000, 5000), all_outputs(), workspace); },
       ThrowsMessage<OutOfMemory>(HasSubstr("limit is 20000")));
-  EXPECT_EQ(run(backend(), DType::int64, scattered(20, 7), all_outputs(), workspace).mismatch, "");
+  // With fewer groups, `auto` would need no scratch.
+  EXPECT_EQ(run(backend(), DType::int64, scattered(30, 30), all_outputs(), workspace).mismatch, "");
   EXPECT_LE(workspace.peak_bytes(), limit);
 }
 

@@ -291,9 +291,9 @@ TEST_P(Route, RunningOutOfScratchAtAnyPointLeavesTheWorkspaceUsable) {
           break;
         } catch (const OutOfMemory&) {
           ++failures;
-          EXPECT_EQ(
-              run(default_backend(), DType::int64, {2, 1, 2}, all_outputs(), workspace).mismatch,
-              "");
+          // `auto` would need no scratch for so few keys.
+          const Backend& table = find_backend("flat_hash");
+          EXPECT_EQ(run(table, DType::int64, {2, 1, 2}, all_outputs(), workspace).mismatch, "");
         }
       }
       EXPECT_GT(failures, 0);
