@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/hash.hpp"
 #include "cuda/common/probe.hpp"
 #include "emulator.hpp"
 #include "support.hpp"
@@ -106,6 +107,7 @@ TEST(ProbeOnTheHost, TheEstimateDoesNotDependOnTheHashSeed) {
   // This style runs the test again in a new process, which reads the other seed.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const std::string estimate = std::to_string(profile_of(scattered(4000, 1000)).groups);
+  core::hash_seed();  // This process keeps its own.
   setenv("UNIQ_HASH_SEED", "77", 1);
   const auto print = [&] { std::_Exit(std::fputs(estimate.c_str(), stderr) == EOF ? 1 : 0); };
   EXPECT_EXIT(print(), testing::ExitedWithCode(0), HasSubstr(estimate));
