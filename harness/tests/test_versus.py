@@ -50,4 +50,4 @@ def test_a_failure_of_auto_or_a_damaged_run_gives_no_figure(versus):
 
 def test_it_reads_what_the_program_stores(uniqbench, versus):
     uniqbench.sweep(backends=["auto", "std_set"])
-    assert "| input=keys.npy | table |" in versus("run").stdout
+    assert "| input=keys.npy | sweeps |" in versus("run").stdout
