@@ -67,6 +67,22 @@ def test_torch_declines_what_it_has_no_option_for(uniqbench):
     assert cells[4]["reason"] == "it cannot merge NaNs"
 
 
+def test_torch_declines_a_dtype_that_only_its_small_sort_takes(uniqbench, monkeypatch):
+    # As PyTorch 2.16 treats uint16, uint32 and uint64, which Debian's does not have.
+    (uniqbench.folder / "sitecustomize.py").write_text(
+        "import torch\n"
+        "def unique(keys, real=torch.unique, **options):\n"
+        "    if keys.numel() >= 2**15:\n"
+        "        raise NotImplementedError('the parallel sort is not implemented')\n"
+        "    return real(keys, **options)\n"
+        "torch.unique = unique\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(uniqbench.folder))
+    sweep = {"dtype": "int16", "size": [2**15 - 1, 2**15], "distinct": 10}
+    _, cells = uniqbench.sweep(sweep, backends="torch")
+    assert [cell["status"] for cell in cells] == ["ok", "unsupported"]
+
+
 @pytest.mark.parametrize(
     ("peer", "takes"),
     [

@@ -27,10 +27,11 @@ class Torch(Library):
             "return_counts": "counts" in task.outputs,
         }
         module.set_num_threads(task.thread_count)
-        # Its dtypes differ by version and device.
+        # Its dtypes differ by version, device and size: from 2^15 keys it takes another sort.
+        probe_size = max(2, min(task.size, 2**16))
         try:
             self.dtype = getattr(module, task.dtype)
-            module.unique(module.zeros(2, dtype=self.dtype, device=self.place))
+            module.unique(module.zeros(probe_size, dtype=self.dtype, device=self.place))
         except (AttributeError, RuntimeError) as error:
             lacks = isinstance(error, AttributeError) or "not implemented" in str(error)
             decline_if(lacks, f"it has no unique for {task.dtype}")
