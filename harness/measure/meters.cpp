@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <malloc.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <exception>
@@ -36,6 +37,18 @@ std::int64_t own_bytes(const char* field) {
 /// The counters in /proc/self/status, and so the high-water mark, can lag by some hundred KiB.
 std::int64_t exact_private_bytes() {
   return static_cast<std::int64_t>(proc_bytes("/proc/self/smaps_rollup", "Anonymous"));
+}
+
+/// It also resets the high-water mark. Huge pages are off meanwhile, or the reading's own buffer
+/// could bring one in, and the call would have that for nothing.
+std::int64_t bytes_at_rest() {
+  const bool were_off = prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) > 0;
+  prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
+  malloc_trim(0);  // Free pages would hide what the call takes.
+  std::ofstream("/proc/self/clear_refs") << "5";
+  const std::int64_t bytes = exact_private_bytes();
+  prctl(PR_SET_THP_DISABLE, were_off ? 1UL : 0UL, 0UL, 0UL, 0UL);
+  return bytes;
 }
 
 }  // namespace
@@ -74,9 +87,7 @@ double time_call_ns(const std::function<void()>& call, double seconds, const Sto
 }
 
 std::uint64_t peak_bytes_of(const std::function<void()>& call) {
-  malloc_trim(0);                                 // Free pages would hide what the call takes.
-  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the high-water mark.
-  const std::int64_t before = exact_private_bytes();
+  const std::int64_t before = bytes_at_rest();
   call();
   const std::int64_t not_private = own_bytes("RssFile") + own_bytes("RssShmem");
   return std::max({before, exact_private_bytes(), own_bytes("VmHWM") - not_private}) - before;

@@ -21,6 +21,7 @@ PROTOCOL = 1
 SOCKET_FD = 3
 GUARD = 64
 PR_SET_THP_DISABLE = 41
+PR_GET_THP_DISABLE = 42
 
 Message = dict[str, Any]
 
@@ -30,12 +31,25 @@ def own_bytes(file: str, field: str) -> int:
     return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
 
 
-def peak_host_bytes(call: Callable[[], object]) -> int:
-    """As measure/meters.cpp does it."""
+def prctl(option: int, value: int = 0) -> int:
+    return int(ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
+
+
+def bytes_at_rest() -> int:
+    were_off = prctl(PR_GET_THP_DISABLE) > 0
+    prctl(PR_SET_THP_DISABLE, True)
     try:
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
-        before = own_bytes("smaps_rollup", "Anonymous")
+        return own_bytes("smaps_rollup", "Anonymous")
+    finally:
+        prctl(PR_SET_THP_DISABLE, were_off)
+
+
+def peak_host_bytes(call: Callable[[], object]) -> int:
+    """As measure/meters.cpp does it."""
+    try:
+        before = bytes_at_rest()
     except OSError:  # Some sandboxed kernels have neither file.
         call()
         return 0
@@ -153,8 +167,7 @@ class Server:
     def allow_huge_pages(self, allowed: bool) -> None:
         if allowed == self.huge_pages:
             return
-        arguments = map(ctypes.c_ulong, (not allowed, 0, 0, 0))
-        if ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *arguments) != 0:
+        if prctl(PR_SET_THP_DISABLE, not allowed) != 0:
             raise Failure("unavailable", "cannot turn huge pages off")
         self.huge_pages = allowed
 

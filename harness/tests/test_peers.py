@@ -4,6 +4,7 @@ Debian has NumPy, pandas and PyTorch. The others are tested if scripts/peers has
 """
 
 import json
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -50,6 +51,24 @@ def test_torch_is_checked_timed_and_recorded(uniqbench):
     assert cells[-1]["peak_bytes"] > 7_000_000
     manifest = json.loads((uniqbench.folder / "run/run.json").read_text())
     assert manifest["peers"] == {"torch": metadata.version("torch")}
+
+
+def test_peak_memory_loses_no_huge_page_to_its_own_reading():
+    # The heap gets a free stretch that takes huge pages, and its start moves between readings.
+    code = """
+import ctypes, numpy as np, worker
+TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3
+ctypes.CDLL(None).mallopt(MMAP_THRESHOLD, 32 << 20)
+ctypes.CDLL(None).mallopt(TRIM_THRESHOLD, 1 << 30)
+stretch, fence = np.ones(30 << 20, "u1"), np.ones(20 << 20, "u1")
+del stretch
+kept = []
+for _ in range(400):
+    kept.append(bytearray(7000))
+    print(worker.peak_host_bytes(lambda: np.ones(8_000_000, "u1")))
+"""
+    peaks = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY / "harness/peers")
+    assert min(map(int, peaks.split())) > 7_900_000
 
 
 def test_torch_declines_what_it_has_no_option_for(uniqbench):
