@@ -1,5 +1,6 @@
 find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
+find_path(UNIQ_XXHASH_DIR xxhash.h REQUIRED)
 set(UNIQ_LIBRARY_VERSIONS "tbb=${TBB_VERSION}" "highway=${hwy_VERSION}" PARENT_SCOPE)
 
 # The public headers alone, for code that leaves it to the program which library to link.
@@ -27,6 +28,7 @@ endif()
 # Everything but the device side, which the tests replace with an emulator.
 add_library(uniq_host OBJECT ${host_sources})
 target_include_directories(uniq_host PUBLIC .)
+target_include_directories(uniq_host SYSTEM PRIVATE ${UNIQ_XXHASH_DIR})
 target_link_libraries(uniq_host PUBLIC uniq_api TBB::tbb hwy::hwy_contrib hwy::hwy)
 target_link_libraries(uniq_host PRIVATE uniq_host_thrust)
 

@@ -35,6 +35,7 @@ struct Codec {
       case DType::int16:
       case DType::int32:
       case DType::int64: flip = sign; return;
+      case DType::string:
       case DType::uint8:
       case DType::uint16:
       case DType::uint32:

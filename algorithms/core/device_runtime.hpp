@@ -20,6 +20,9 @@ void device_free(void* data);
 void device_copy(void* to, Memory to_memory, const void* from, Memory from_memory,
                  std::size_t bytes, Stream stream);
 
+/// Queues a fill with zeros.
+void device_clear(void* data, std::size_t bytes, Stream stream);
+
 /// Throws if an earlier CUDA call left an error, which CUB would report as its own.
 void device_check_clean();
 

@@ -44,6 +44,7 @@ bool satisfies(Arrangement arrangement, Order order) {
   switch (order) {
     case Order::sorted: return arrangement == Arrangement::by_key;
     case Order::first: return arrangement == Arrangement::by_first;
+    case Order::consecutive:  // No kernel sees it.
     case Order::any: break;
   }
   return arrangement != Arrangement::arbitrary;

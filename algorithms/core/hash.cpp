@@ -1,5 +1,8 @@
 #include "core/hash.hpp"
 
+#define XXH_INLINE_ALL  // So that the library links no more than TBB and Highway.
+#include <xxhash.h>
+
 #include <cstdlib>
 #include <random>
 
@@ -14,6 +17,10 @@ std::uint64_t hash_seed() {
     return (std::uint64_t{random()} << 32) | random();
   }();
   return seed;
+}
+
+std::uint64_t hash_bytes(const void* data, std::size_t bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(data, bytes, seed);
 }
 
 }  // namespace uniq::core

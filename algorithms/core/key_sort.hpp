@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 
+#include "core/body_ref.hpp"
 #include "core/pool.hpp"
 
 namespace uniq::core {
@@ -28,7 +28,7 @@ void sort_by_insertion(Key* keys, Pos* positions, std::size_t size) {
 
 /// Fills `keys` with the keys from position `begin` on.
 template <class Key>
-using KeySource = std::function<void(std::size_t begin, std::span<Key> keys)>;
+using KeySource = BodyRef<std::size_t /*begin*/, std::span<Key> /*keys*/>;
 
 /// Keys in ascending order, each with the position that it came from. Equal keys keep their order.
 template <class Key, class Pos>

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/slices.hpp"
 #include "uniq/errors.hpp"
 
 namespace uniq::core {
@@ -17,12 +18,13 @@ struct Target {
 };
 
 /// Indexed by Output.
-std::array<Target, 4> targets(const Call& call) {
+std::array<Target, output_count> targets(const Call& call) {
   const std::size_t index = size_of(call.options.index_type);
   return {{{"values", true, size_of(call.input.dtype), call.outputs.values},
            {"inverse", call.options.inverse, index, call.outputs.inverse},
            {"counts", call.options.counts, index, call.outputs.counts},
-           {"first_index", call.options.first_index, index, call.outputs.first_index}}};
+           {"first_index", call.options.first_index, index, call.outputs.first_index},
+           {"offsets", call.input.dtype == DType::string, 8, call.outputs.offsets}}};
 }
 
 [[noreturn]] void refuse(const Target& target, const std::string& problem) {
@@ -32,16 +34,30 @@ std::array<Target, 4> targets(const Call& call) {
 bool overlaps(OutputBuffer buffer, const void* data, std::size_t bytes) {
   const auto a = reinterpret_cast<std::uintptr_t>(buffer.data);
   const auto b = reinterpret_cast<std::uintptr_t>(data);
-  return data != nullptr && a < b + bytes && b < a + buffer.bytes;
+  return data != nullptr && bytes > 0 && a < b + bytes && b < a + buffer.bytes;
+}
+
+bool overlaps_input(OutputBuffer buffer, const InputView& input) {
+  if (input.offsets == nullptr) {
+    return overlaps(buffer, input.data, input.size * size_of(input.dtype));
+  }
+  return overlaps(buffer, input.offsets, (input.size + 1) * sizeof *input.offsets) ||
+         (input_bytes(input) > 0 &&
+          overlaps(buffer, static_cast<const char*>(input.data) + input.offsets[0],
+                   input_bytes(input)));
+}
+
+/// Whether the output is sure to be empty, and so needs no memory.
+bool is_empty(const Call& call, Output output) {
+  if (output == Output::values) return input_bytes(call.input) == 0;
+  return output != Output::offsets && slices_of(call).count == 0;
 }
 
 void check_placement(const Call& call, const Target& target) {
   if (reinterpret_cast<std::uintptr_t>(target.buffer.data) % target.width != 0) {
     refuse(target, "is not aligned to its element size");
   }
-  if (overlaps(target.buffer, call.input.data, call.input.size * size_of(call.input.dtype))) {
-    refuse(target, "overlaps the input");
-  }
+  if (overlaps_input(target.buffer, call.input)) refuse(target, "overlaps the input");
   if (overlaps(target.buffer, call.outputs.group_count, sizeof(std::int64_t))) {
     refuse(target, "overlaps the group count");
   }
@@ -49,10 +65,16 @@ void check_placement(const Call& call, const Target& target) {
 
 }  // namespace
 
+std::size_t input_bytes(const InputView& input) {
+  if (input.offsets == nullptr) return input.size * size_of(input.dtype);
+  return static_cast<std::size_t>(input.offsets[input.size] - input.offsets[0]);
+}
+
 void check_output_buffers(const Call& call) {
   const auto all = targets(call);
-  for (const Target& target : all) {
-    if (!target.wanted || call.input.size == 0) continue;
+  for (std::size_t which = 0; which < all.size(); ++which) {
+    const Target& target = all.at(which);
+    if (!target.wanted || is_empty(call, static_cast<Output>(which))) continue;
     if (target.buffer.data == nullptr) {
       if (!call.outputs.allocate) refuse(target, "has no buffer, and there is no allocator");
       continue;
@@ -67,15 +89,13 @@ void check_output_buffers(const Call& call) {
   }
   if (call.outputs.group_count != nullptr) {
     const Target count{"group_count", true, 8, {call.outputs.group_count, 8}};
-    if (overlaps(count.buffer, call.input.data, call.input.size * size_of(call.input.dtype))) {
-      refuse(count, "overlaps the input");
-    }
+    if (overlaps_input(count.buffer, call.input)) refuse(count, "overlaps the input");
   }
 }
 
 void* claim_output(const Call& call, Output output, std::size_t count) {
   Target target = targets(call)[static_cast<std::size_t>(output)];
-  if (!target.wanted) return nullptr;
+  if (!target.wanted || count == 0) return nullptr;
   const std::size_t bytes = count * target.width;
   if (target.buffer.data == nullptr) {
     target.buffer = {call.outputs.allocate(output, bytes), bytes};

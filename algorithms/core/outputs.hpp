@@ -67,11 +67,15 @@ struct GroupOutputs {
   }
 };
 
+/// For strings, those of their data.
+std::size_t input_bytes(const InputView& input);
+
 /// Throws std::invalid_argument if a wanted output is misaligned, overlaps the input or another
 /// output, or has neither a buffer nor an allocator.
 void check_output_buffers(const Call& call);
 
-/// Room for `count` elements from the caller's buffer or allocator. Null if it is not wanted.
+/// Room for `count` elements from the caller's buffer or allocator. Null if it is not wanted, or
+/// empty. Values are counted in numbers, and in bytes for strings.
 void* claim_output(const Call& call, Output output, std::size_t count);
 
 inline IndexArray claim_indices(const Call& call, Output output, std::size_t count) {

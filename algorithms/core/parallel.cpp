@@ -18,7 +18,7 @@ std::size_t workers_for(const Call& call, std::size_t size) {
   return std::min<std::size_t>(worth, threads == 0 ? arena : std::min(threads, arena));
 }
 
-void run_workers(std::size_t workers, const std::function<void(std::size_t)>& body) {
+void run_workers(std::size_t workers, const BodyRef<std::size_t>& body) {
   if (workers == 1) {
     body(0);
     return;
@@ -40,8 +40,8 @@ void run_workers(std::size_t workers, const std::function<void(std::size_t)>& bo
 #endif
 }
 
-void parallel_for(const Call& call, std::size_t size,
-                  const std::function<void(std::size_t, std::size_t)>& body, std::size_t weight) {
+void parallel_for(const Call& call, std::size_t size, const BodyRef<std::size_t, std::size_t>& body,
+                  std::size_t weight) {
   const std::size_t workers = workers_for(call, size * weight);
   Claims claims = Claims::balanced(size, workers);
   run_workers(workers, [&](std::size_t /*worker*/) { claims.for_each_batch(std::cref(body)); });

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 
+#include "core/body_ref.hpp"
 #include "uniq/backend.hpp"
 
 namespace uniq::core {
@@ -15,7 +16,7 @@ std::size_t workers_for(const Call& call, std::size_t size);
 
 /// Calls `body(worker)` for each worker. They may run at once or one after another, so none may
 /// wait for one that has not started. An exception from `body` is rethrown.
-void run_workers(std::size_t workers, const std::function<void(std::size_t)>& body);
+void run_workers(std::size_t workers, const BodyRef<std::size_t>& body);
 
 /// Hands out [0, size) to workers, in ascending batches.
 class Claims {
@@ -55,8 +56,7 @@ class Claims {
 
 /// Covers [0, size) with calls of `body(begin, end)`, on as many threads as the call allows. Each
 /// item is as much work as `weight` elements.
-void parallel_for(const Call& call, std::size_t size,
-                  const std::function<void(std::size_t, std::size_t)>& body,
+void parallel_for(const Call& call, std::size_t size, const BodyRef<std::size_t, std::size_t>& body,
                   std::size_t weight = 1);
 
 /// For code that uses TBB itself: runs `body` in an arena of the threads that the call allows.

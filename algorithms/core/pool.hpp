@@ -119,6 +119,34 @@ class Scratch {
   std::size_t size_ = 0;
 };
 
+/// For containers and Thrust, so that a warm workspace serves them too.
+template <class T>
+struct PoolAllocator {
+  using value_type = T;
+
+  explicit PoolAllocator(Pool& lender, Memory where = Memory::host)
+      : pool(&lender), memory(where) {}
+  template <class Other>
+  explicit PoolAllocator(const PoolAllocator<Other>& other)
+      : pool(other.pool), memory(other.memory) {}
+
+  T* allocate(std::size_t size) const {
+    return size == 0 ? nullptr : static_cast<T*>(pool->borrow(memory, size * sizeof(T)));
+  }
+  void deallocate(T* data, std::size_t /*size*/) const { pool->give_back(data); }
+  friend bool operator==(const PoolAllocator&, const PoolAllocator&) = default;
+
+  Pool* pool;
+  Memory memory;
+};
+
+/// For elements that own something, which a Scratch cannot hold.
+template <class T>
+struct PoolVector : std::vector<T, PoolAllocator<T>> {
+  explicit PoolVector(Pool& pool, std::size_t size = 0)
+      : std::vector<T, PoolAllocator<T>>(size, PoolAllocator<T>(pool)) {}
+};
+
 /// Counts a node-based container against a pool's limit. The baselines keep their containers' own
 /// allocators, as the frameworks do, and report an estimate between blocks of keys.
 class HeapCharge {

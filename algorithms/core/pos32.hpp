@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "core/slices.hpp"
 #include "uniq/backend.hpp"
 
 namespace uniq::core {
@@ -14,7 +15,7 @@ using Pos32 = unsigned;
 /// The limit is an int's, because CUB's run-length encode narrows a larger count in silence.
 inline Support pos32_limits(const Request& request) {
   constexpr std::size_t most = std::numeric_limits<int>::max();
-  if (request.size <= most) return {};
+  if (slices_of(request).count <= most) return {};
   return {"it takes at most " + std::to_string(most) + " elements"};
 }
 

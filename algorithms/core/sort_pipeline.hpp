@@ -1,6 +1,6 @@
 // MindSpore's pipeline: stable sort by key, adjacent difference, scan, scatter. Every step covers
 // all n elements, so none needs the number of groups on the host. thrust_sort, thrust_tbb and
-// unique_async run it, each with its own engine:
+// unique_async run it, and so does `consecutive` order, without the sort. An engine has:
 //
 //   array<T>(size)            scratch memory
 //   for_each(size, body)
@@ -26,9 +26,10 @@ struct Runs {
 };
 
 template <class Key, class Engine>
-Runs find_runs(const Engine& engine, const Key* keys, std::size_t size, bool split_nans) {
-  Runs runs{engine.template array<Pos32>(size + 1),
-            engine.template array<Pos32>((split_nans ? size : most_distinct<Key>(size)) + 1)};
+Runs find_runs(const Engine& engine, const Key* keys, std::size_t size, bool split_nans,
+               bool sorted) {
+  const std::size_t most = sorted && !split_nans ? most_distinct<Key>(size) : size;
+  Runs runs{engine.template array<Pos32>(size + 1), engine.template array<Pos32>(most + 1)};
   Pos32* before = runs.before.data();
   Pos32* starts = runs.starts.data();
   engine.for_each(size + 1, [=] UNIQ_HOST_DEVICE(std::size_t i) {
@@ -64,8 +65,10 @@ std::size_t sort_pipeline(const Engine& engine, const Call& call, std::int64_t* 
   const auto* bits = static_cast<const Key*>(call.input.data);
   const Codec<Key> codec(call.input.dtype, options.nan);
   const bool by_first = options.order == Order::first;
+  const bool sorted = options.order != Order::consecutive;
   // A key that several bit patterns share does not say which of them to report.
-  const bool carried = options.inverse || options.first_index || by_first || codec.shares_keys();
+  const bool carried =
+      sorted && (options.inverse || options.first_index || by_first || codec.shares_keys());
 
   auto key_array = engine.template array<Key>(size);
   auto position_array = engine.template array<Pos32>(carried ? size : 0);
@@ -75,11 +78,11 @@ std::size_t sort_pipeline(const Engine& engine, const Call& call, std::int64_t* 
     unsorted_keys[i] = codec.encode(bits[i]);
     if (carried) unsorted_positions[i] = static_cast<Pos32>(i);
   });
-  engine.sort(key_array, position_array);
+  if (sorted) engine.sort(key_array, position_array);
   const Key* keys = key_array.data();
   const Pos32* positions = position_array.data();
 
-  const Runs runs = find_runs(engine, keys, size, codec.splits_nans(options.nan));
+  const Runs runs = find_runs(engine, keys, size, codec.splits_nans(options.nan), sorted);
   const Pos32* before = runs.before.data();
   const Pos32* starts = runs.starts.data();
   const auto ranks =
@@ -94,11 +97,11 @@ std::size_t sort_pipeline(const Engine& engine, const Call& call, std::int64_t* 
     const Pos32 start = starts[run];
     // The sort is stable, so a run starts with its first occurrence.
     const Pos32 group = by_first ? earlier[positions[start]] : run;
-    if (inverse) inverse.set(positions[i], group);
+    const std::size_t position = carried ? positions[i] : i;
+    if (inverse) inverse.set(position, group);
     if (i != start) return;
-    const Pos32 first = carried ? positions[i] : 0;
-    const Key value = codec.shared_index(keys[i]) < 0 ? codec.decode(keys[i]) : bits[first];
-    outputs.set(group, value, starts[run + 1] - start, first);
+    const Key value = codec.shared_index(keys[i]) < 0 ? codec.decode(keys[i]) : bits[position];
+    outputs.set(group, value, starts[run + 1] - start, position);
     if (i == 0 && group_count != nullptr) *group_count = before[size];
   });
   return room;

@@ -12,24 +12,11 @@
 
 namespace uniq::core {
 
-/// Gives Thrust its temporary storage from the workspace.
-struct PoolAllocator {
-  using value_type = char;
-
-  char* allocate(std::size_t bytes) const {
-    return bytes == 0 ? nullptr : static_cast<char*>(pool->borrow(memory, bytes));
-  }
-  void deallocate(char* data, std::size_t /*bytes*/) const { pool->give_back(data); }
-
-  Pool* pool;
-  Memory memory;
-};
-
 /// `Policy` is a Thrust execution policy that has `allocator`.
 template <class Policy>
 struct ThrustEngine {
   Policy policy;
-  PoolAllocator allocator;
+  PoolAllocator<char> allocator;
   Stream stream;
 
   template <class T>
@@ -66,7 +53,7 @@ struct ThrustEngine {
 /// `make_policy` is given the allocator. Returns the number of groups.
 template <class MakePolicy>
 std::size_t run_on_thrust(const Call& call, MakePolicy make_policy) {
-  PoolAllocator allocator{&Pool::of(call.workspace), call.input.memory};
+  PoolAllocator<char> allocator{Pool::of(call.workspace), call.input.memory};
   const ThrustEngine<decltype(make_policy(allocator))> engine{make_policy(allocator), allocator,
                                                               call.stream};
   return with_key_type(call.input.dtype,

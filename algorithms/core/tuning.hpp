@@ -54,6 +54,11 @@ struct Tuning {
   /// A sort's inverse is put in order in blocks of 2^this, which take a quarter of the L2 cache.
   unsigned scatter_block_bits = 14;
 
+  /// Up to so many rows or strings are sorted by comparing them, and more by 8 bytes at a time.
+  std::size_t compared_groups = 64;
+  /// The bits of a row's or string's hash that are kept. Tests make collisions with it.
+  std::uint64_t wide_hash_mask = ~std::uint64_t{0};
+
   gpu::Thresholds gpu{};
 };
 

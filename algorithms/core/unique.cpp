@@ -19,7 +19,7 @@ UntypedResult unique(const InputView& input, const Options& options, const Backe
   InputView view = input;
   Allocation moved_input;
   // A call that `run` is about to refuse is left for it to explain.
-  if (input.memory != memory && backend.available()) {
+  if (input.memory != memory && backend.available() && input.dtype != DType::string) {
     if (input.data != nullptr) {
       moved_input = copy_to(memory, input.data, input.memory, input.size * size_of(input.dtype));
     }
@@ -27,7 +27,7 @@ UntypedResult unique(const InputView& input, const Options& options, const Backe
     view.memory = memory;
   }
 
-  std::array<Allocation, 4> arrays;  // Indexed by Output.
+  std::array<Allocation, output_count> arrays;  // Indexed by Output.
   const OutputViews outputs{.memory = memory, .allocate = [&](Output output, std::size_t bytes) {
                               Allocation& array = arrays.at(static_cast<std::size_t>(output));
                               array = Allocation(memory, bytes);
@@ -41,8 +41,12 @@ UntypedResult unique(const InputView& input, const Options& options, const Backe
       array = copy_to(Memory::host, array.data(), memory, array.bytes());
     }
   }
-  return {groups, std::move(arrays[0]), std::move(arrays[1]), std::move(arrays[2]),
-          std::move(arrays[3])};
+  return {groups,
+          std::move(arrays[0]),
+          std::move(arrays[1]),
+          std::move(arrays[2]),
+          std::move(arrays[3]),
+          std::move(arrays[4])};
 }
 
 }  // namespace uniq

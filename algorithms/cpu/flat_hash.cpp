@@ -11,7 +11,6 @@
 #include <array>
 #include <atomic>
 #include <optional>
-#include <vector>
 
 #include "core/emit_groups.hpp"
 #include "core/parallel.hpp"
@@ -108,7 +107,7 @@ class Tables {
   }
 
   void add_parts() {
-    std::vector<std::optional<Table>> tables(workers_);
+    core::PoolVector<std::optional<Table>> tables(job_.pool, workers_);
     core::run_workers(workers_, [&](std::size_t part) {
       Table table(job_.pool);
       table.copy(table_);
@@ -185,7 +184,7 @@ class Tables {
   Table table_;
   std::size_t head_ = 0;
   std::size_t sorted_groups_ = 0;
-  std::vector<Translation> translations_;
+  core::PoolVector<Translation> translations_{job_.pool};
   std::atomic<bool> gave_up_ = false;
 };
 

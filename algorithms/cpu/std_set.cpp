@@ -10,6 +10,7 @@
 #include "core/emit_groups.hpp"
 #include "core/job.hpp"
 #include "core/registry.hpp"
+#include "core/strings.hpp"
 
 namespace uniq {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 /// libstdc++'s nodes, as malloc rounds them. The map's figure includes a bucket.
 constexpr std::size_t set_node_bytes = 48;
 constexpr std::size_t map_entry_bytes = 40;
+constexpr std::size_t string_entry_bytes = 64 + 56;  ///< In the set and the map.
 
 template <class Key, class Pos>
 struct StdSet {
@@ -58,12 +60,29 @@ struct StdSet {
   }
 };
 
+std::size_t std_set_on_strings(const Call& call) {
+  const auto number = [&](const core::Strings& strings, core::IndexArray ids) {
+    core::HeapCharge heap(core::Pool::of(call.workspace));
+    std::set<std::string_view> seen;
+    for (std::size_t i = 0; i < strings.size; ++i) {
+      seen.insert(strings[i]);
+      heap.grow_to(seen.size() * string_entry_bytes);
+    }
+    std::unordered_map<std::string_view, std::size_t> ranks(seen.size());
+    for (const std::string_view text : seen) ranks.emplace(text, ranks.size());
+    for (std::size_t i = 0; i < strings.size; ++i) ids.set(i, ranks.find(strings[i])->second);
+    return seen.size();
+  };
+  return core::answer_numbered(call, core::Arrangement::by_key, number);
+}
+
 }  // namespace
 
 const Backend builtin::std_set{
     .name = "std_set",
     .description = "Paddle-Lite's sorted kernel: a std::set, then a hash map for the indices",
     .kernel = core::cpu_kernel<StdSet>,
+    .string_kernel = std_set_on_strings,
 };
 
 }  // namespace uniq

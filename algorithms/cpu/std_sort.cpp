@@ -23,6 +23,7 @@ const Backend builtin::std_sort{
     .name = "std_sort",
     .description = "TVM's pipeline: argsort with std::sort, compare neighbours, scan, scatter",
     .kernel = core::cpu_kernel<cpu::ArgsortPipeline<StdSort>::For>,
+    .string_kernel = cpu::ArgsortPipeline<StdSort>::on_strings,
 };
 
 }  // namespace uniq

@@ -32,6 +32,7 @@ const Backend builtin::std_unordered_map{
     .name = "std_unordered_map",
     .description = "TensorFlow's kernel: one std::unordered_map, counts in a second pass",
     .kernel = core::cpu_kernel<cpu::MapPipeline<StdUnorderedMap>::For>,
+    .string_kernel = cpu::MapPipeline<StdUnorderedMap>::on_strings,
 };
 
 }  // namespace uniq

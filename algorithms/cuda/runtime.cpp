@@ -146,6 +146,10 @@ void core::device_copy(void* to, Memory to_memory, const void* from, Memory from
   device_synchronize(stream);
 }
 
+void core::device_clear(void* data, std::size_t bytes, Stream stream) {
+  gpu::check(cudaMemsetAsync(data, 0, bytes, gpu::native(stream)), "clearing");
+}
+
 void core::device_check_clean() {
   gpu::check(cudaGetLastError(), "a CUDA call before this one left an error");
 }

@@ -36,4 +36,7 @@ const uniq::Backend uniq::peers::absl_flat_hash_map{
     .kernel = core::cpu_kernel<cpu::MapPipeline<uniq::AbslFlatHashMap>::For>,
 #endif
     .needs = "Abseil (libabsl-dev)",
+#ifdef UNIQ_HAVE_ABSEIL
+    .string_kernel = cpu::MapPipeline<uniq::AbslFlatHashMap>::on_strings,
+#endif
 };

@@ -36,4 +36,7 @@ const uniq::Backend uniq::peers::boost_flat_map{
     .kernel = core::cpu_kernel<cpu::MapPipeline<uniq::BoostFlatMap>::For>,
 #endif
     .needs = "Boost 1.81 or later (libboost1.81-dev)",
+#ifdef UNIQ_HAVE_BOOST
+    .string_kernel = cpu::MapPipeline<uniq::BoostFlatMap>::on_strings,
+#endif
 };

@@ -26,6 +26,7 @@ const Backend peers::tbb_parallel_sort{
     .name = "tbb_parallel_sort",
     .description = "Argsort with tbb::parallel_sort, compare neighbours, scan, scatter",
     .kernel = core::cpu_kernel<cpu::ArgsortPipeline<TbbParallelSort>::For>,
+    .string_kernel = cpu::ArgsortPipeline<TbbParallelSort>::on_strings,
 };
 
 }  // namespace uniq

@@ -5,6 +5,7 @@
 
 #include "core/emit_runs.hpp"
 #include "core/job.hpp"
+#include "core/strings.hpp"
 
 namespace uniq::cpu {
 
@@ -12,6 +13,26 @@ namespace uniq::cpu {
 /// least in its run. Keys travel with their positions, so that a comparison reads nothing else.
 template <class Sort>
 struct ArgsortPipeline {
+  static std::size_t on_strings(const Call& call) {
+    const auto number = [&](const core::Strings& strings, core::IndexArray ids) {
+      struct Pair {
+        std::string_view text;
+        std::size_t position;
+      };
+      const core::Scratch<Pair> pairs(core::Pool::of(call.workspace), strings.size);
+      for (std::size_t i = 0; i < strings.size; ++i) pairs[i] = {strings[i], i};
+      Sort::sort(call, pairs.begin(), pairs.end(),
+                 [](const Pair& a, const Pair& b) { return a.text < b.text; });
+      std::size_t id = 0;
+      for (std::size_t i = 0; i < strings.size; ++i) {
+        if (i > 0 && pairs[i].text != pairs[i - 1].text) ++id;
+        ids.set(pairs[i].position, id);
+      }
+      return id + 1;
+    };
+    return core::answer_numbered(call, core::Arrangement::by_key, number);
+  }
+
   template <class Key, class Pos>
   struct For {
     struct Pair {

@@ -3,6 +3,7 @@
 
 #include "core/emit_groups.hpp"
 #include "core/job.hpp"
+#include "core/strings.hpp"
 
 namespace uniq::cpu {
 
@@ -10,6 +11,21 @@ namespace uniq::cpu {
 /// `reserved_per_key`, and `counts_from_inverse` for counting in a second pass.
 template <class Style>
 struct MapPipeline {
+  static std::size_t on_strings(const Call& call) {
+    const auto number = [&](const core::Strings& strings, core::IndexArray ids) {
+      core::HeapCharge heap(core::Pool::of(call.workspace));
+      typename Style::template Map<std::string_view, std::size_t> map;
+      heap.grow_to(Style::reserved_per_key * strings.size * sizeof(void*));
+      map.reserve(Style::reserved_per_key * strings.size);
+      for (std::size_t i = 0; i < strings.size; ++i) {
+        ids.set(i, map.try_emplace(strings[i], map.size()).first->second);
+        if (i % core::block_size == 0) heap.grow_to(Style::bytes_of(map));
+      }
+      return map.size();
+    };
+    return core::answer_numbered(call, core::Arrangement::by_first, number);
+  }
+
   template <class Key, class Pos>
   struct For {
     static void run(core::Job<Key>& job) {

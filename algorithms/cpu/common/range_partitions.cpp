@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <vector>
 
 #include "core/emit_runs.hpp"
 #include "core/radix_sorter.hpp"
@@ -43,7 +42,7 @@ class Slabs {
   core::Pool& pool_;
   std::size_t slab_size_;
   std::mutex mutex_;
-  std::vector<core::Scratch<T>> slabs_;
+  core::PoolVector<core::Scratch<T>> slabs_{pool_};
   std::size_t used_ = 0;
 };
 

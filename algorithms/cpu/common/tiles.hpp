@@ -28,7 +28,7 @@ template <class Key, class Pos>
 class Tiles {
  public:
   using Cell = std::conditional_t<(sizeof(Key) > sizeof(Pos)), Key, Pos>;
-  using Partitioner = std::function<void(std::span<const Key> keys, Place* partitions)>;
+  using Partitioner = core::BodyRef<std::span<const Key> /*keys*/, Place* /*partitions*/>;
 
   /// A power of two.
   static std::size_t partitions_for(const core::Job<Key>& job) {

@@ -1,6 +1,7 @@
 // Takes the place of all CUDA code in a build without the toolkit. The backends stay listed, so
 // that a config which names them still runs, and says why they did not.
 #include "core/device_runtime.hpp"
+#include "core/layers.hpp"
 #include "core/registry.hpp"
 #include "uniq/errors.hpp"
 
@@ -21,6 +22,17 @@ void core::device_copy(void* /*to*/, Memory /*to_memory*/, const void* /*from*/,
 }
 
 void core::device_queue_unique(const Call& /*call*/) { throw Unavailable(gpu_info().reason); }
+
+// No call gets as far as these, since no CUDA backend is available.
+void core::device_clear(void* /*data*/, std::size_t /*bytes*/, Stream /*stream*/) {}
+void core::device_check_clean() {}
+void core::device_synchronize(Stream /*stream*/) {}
+
+std::size_t core::device_consecutive(const Call& /*call*/) { throw Unavailable(gpu_info().reason); }
+
+std::size_t core::answer_device_rows(const Backend& /*backend*/, const Call& /*call*/) {
+  throw Unavailable(gpu_info().reason);
+}
 
 #define UNIQ_CPU_BACKEND(name)
 #define UNIQ_CUDA_BACKEND(name) \

@@ -21,6 +21,7 @@ struct Request {
   DType dtype = DType::int64;
   std::size_t size = 0;
   Options options{};
+  std::span<const std::size_t> shape{};  ///< As in InputView. It matters only with an axis.
 };
 
 /// Yes, or no with the reason.
@@ -42,13 +43,16 @@ struct Backend {
   std::string_view name;
   std::string_view description;
   Device device = Device::cpu;
-  /// Writes the wanted outputs and returns the number of groups. Call it through `run`. Null
-  /// if this build lacks what the backend needs.
+  /// Writes the wanted outputs and returns the number of groups. Call it through `run`, which
+  /// reduces rows and strings to integers, and itself does the padding and `consecutive` order.
+  /// Null if this build lacks what the backend needs.
   std::size_t (*kernel)(const Call&) = nullptr;
   /// The backend's own limits, if it has any. Ask through `supports`.
   Support (*limits)(const Request&) = nullptr;
   /// What to install if `kernel` is null. Empty means the CUDA toolkit.
   std::string_view needs{};
+  /// Takes strings as they are, in place of `kernel` on their hashes.
+  std::size_t (*string_kernel)(const Call&) = nullptr;
 
   /// The memory that its input and outputs must lie in.
   Memory memory() const { return device == Device::cpu ? Memory::host : Memory::device; }
@@ -67,7 +71,8 @@ struct Backend {
 
 /// Queues a whole call on `stream` and returns without waiting, so a CUDA graph can capture it. It
 /// always sorts, since choosing a route would read from the device. Each wanted output needs room
-/// for n elements, of which the first k are written; `outputs.group_count` receives k.
+/// for n elements, of which the first k are written, or all if they are padded;
+/// `outputs.group_count` receives k. It takes neither rows nor strings.
 ///
 /// It allocates only the first time that a workspace serves a dtype, size and options, so make one
 /// such call before a capture. Until the work has run, and for as long as a graph of it lives, the

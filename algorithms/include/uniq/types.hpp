@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace uniq {
 
@@ -20,12 +21,14 @@ enum class DType : std::uint8_t {
   bfloat16,
   float32,
   float64,
+  string,  ///< Any bytes, in bytewise order, as offsets and data.
 };
 
 enum class Order : std::uint8_t {
-  sorted,  ///< Ascending.
-  first,   ///< By first occurrence.
-  any,     ///< Whichever is cheapest for the backend.
+  sorted,       ///< Ascending.
+  first,        ///< By first occurrence.
+  any,          ///< Whichever is cheapest for the backend.
+  consecutive,  ///< Only neighbours are merged.
 };
 
 enum class NanRule : std::uint8_t {
@@ -49,12 +52,19 @@ struct Options {
   bool first_index = false;
   /// The most threads that the call may use. 0 means all that the caller's TBB arena has.
   unsigned threads = 0;
+  /// The elements are whole slices along it. A negative one counts from the end. Without it the
+  /// input is read flat.
+  std::optional<int> axis{};
+  /// Static shapes: every output has room for n elements, and holds zeros after the last group.
+  bool padded = false;
 
   friend bool operator==(const Options&, const Options&) = default;
 };
 
+/// For strings it is that of one byte of their data.
 constexpr std::size_t size_of(DType dtype) {
   switch (dtype) {
+    case DType::string:
     case DType::boolean:
     case DType::int8:
     case DType::uint8: return 1;

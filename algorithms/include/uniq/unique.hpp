@@ -20,6 +20,7 @@ struct UntypedResult {
   Allocation inverse{};
   Allocation counts{};
   Allocation first_index{};
+  Allocation offsets{};
 };
 
 /// Runs any backend on any dtype, and copies to and from the device where the backend needs it.

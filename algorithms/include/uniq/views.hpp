@@ -16,15 +16,19 @@ struct InputView {
   std::size_t size = 0;  ///< In elements.
   DType dtype = DType::int64;
   Memory memory = Memory::host;
-  /// The extents, whose product is `size`. Empty means one dimension. The input is read flat.
+  /// The extents, whose product is `size`. Empty means one dimension.
   std::span<const std::size_t> shape{};
-  /// Where each element starts in `data`, for dtypes of varying width. Null for fixed widths.
+  /// Only for strings: `size + 1` positions in `data`. String i lies between the i-th and the next.
   const std::int64_t* offsets = nullptr;
 };
 
-enum class Output : std::uint8_t { values, inverse, counts, first_index };
+/// With an axis, `values` has the input's shape with k on that axis. For strings it is their data,
+/// and `offsets` has their k + 1 positions in it, as int64.
+enum class Output : std::uint8_t { values, inverse, counts, first_index, offsets };
+inline constexpr std::size_t output_count = 5;
 
-/// Room for one output, aligned to its element size. Room for n elements always suffices.
+/// Room for one output, aligned to its element size. As much as the input has always suffices for
+/// values and offsets, and room for n elements for the others.
 struct OutputBuffer {
   void* data = nullptr;
   std::size_t bytes = 0;
@@ -37,6 +41,7 @@ struct OutputViews {
   OutputBuffer inverse{};
   OutputBuffer counts{};
   OutputBuffer first_index{};
+  OutputBuffer offsets{};
   /// If not null, receives the number of groups. It lies in `memory` too.
   std::int64_t* group_count = nullptr;
   /// Supplies each wanted output that has no buffer. It is called at most once per output, on the

@@ -1,39 +1,52 @@
-// Input that is in order already needs no table and no sort. One pass checks the order and counts
-// the runs of equal keys, and a second writes them. Both run on all threads.
+// `consecutive` order, and input that is in order already, need no table and no sort. One pass
+// counts the runs of equal keys and checks any order, and a second writes them. Both run on all
+// threads.
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <numeric>
+#include <optional>
 
 #include "core/isa.hpp"
+#include "core/layers.hpp"
 #include "core/parallel.hpp"
 #include "cpu/common/routes.hpp"
 
 namespace uniq::cpu {
 namespace {
 
+enum class Slope : std::uint8_t { rising, falling, any };
+
 template <class Key>
-class OrderedInput {
+class RunFinder {
  public:
-  OrderedInput(core::Job<Key>& job, bool descending)
+  /// With `splits_nans`, each NaN is a run.
+  RunFinder(core::Job<Key>& job, Slope slope, bool splits_nans)
       : job_(job),
-        descending_(descending),
+        slope_(slope),
+        splits_nans_(splits_nans),
         workers_(core::workers_for(job.call, job.size)),
         ends_before_(job.pool, workers_ + 1) {}
 
-  bool run() {
+  /// Nothing if the keys do not have that slope.
+  std::optional<std::size_t> count() {
     std::atomic<bool> ordered = true;
     core::run_workers(workers_, [&](std::size_t part) { count_ends(part, ordered); });
-    if (!ordered) return false;
+    if (!ordered) return std::nullopt;
     std::exclusive_scan(ends_before_.begin(), ends_before_.end(), ends_before_.begin(),
                         std::size_t{0});
-    const std::size_t groups = ends_before_[workers_];
-    const core::GroupWriter<Key> out = job_.open_groups(groups);
-    core::run_workers(workers_, [&](std::size_t part) { write(part, groups, out); });
-    return true;
+    return ends_before_[workers_];
+  }
+
+  /// Writes the inverse, and calls `set(group, key, count, first)` for each run.
+  template <class Set>
+  void write(Set set) {
+    core::run_workers(workers_, [&](std::size_t part) { write_part(part, set); });
   }
 
  private:
+  static constexpr Key nan_key = core::Codec<Key>::nan_key;
+
   std::size_t part_begin(std::size_t part) const { return job_.size * part / workers_; }
 
   /// Calls `visit(first position, keys, size)` while it returns true. `keys[size]` is the next key,
@@ -52,7 +65,7 @@ class OrderedInput {
 
   void count_ends(std::size_t part, std::atomic<bool>& ordered) {
     std::size_t ends = part + 1 == workers_ ? 1 : 0;
-    for_each_block(part, [&](std::size_t /*begin*/, const Key* keys, std::size_t size) {
+    for_each_block(part, [&](std::size_t begin, const Key* keys, std::size_t size) {
       const auto [rises, falls] = core::vectorised([keys, size] {
         std::pair<unsigned, unsigned> steps;
         for (std::size_t i = 0; i < size; ++i) {
@@ -62,7 +75,12 @@ class OrderedInput {
         return steps;
       });
       ends += rises + falls;
-      if ((descending_ ? rises : falls) > 0) ordered = false;
+      if (splits_nans_) {
+        // The last key ends a run in any case.
+        const std::size_t pairs = size - (begin + size == job_.size ? 1 : 0);
+        for (std::size_t i = 0; i < pairs; ++i) ends += (keys[i] & keys[i + 1]) == nan_key;
+      }
+      if (slope_ != Slope::any && (slope_ == Slope::falling ? rises : falls) > 0) ordered = false;
       return ordered.load(std::memory_order_relaxed);
     });
     ends_before_[part] = ends;
@@ -71,6 +89,11 @@ class OrderedInput {
 
   std::size_t start_of_run(std::size_t position) const {
     const Key key = job_.key_at(position);
+    if (slope_ == Slope::any) {
+      if (splits_nans_ && key == nan_key) return position;
+      while (position > 0 && job_.key_at(position - 1) == key) --position;
+      return position;
+    }
     std::size_t start = 0;
     while (start < position) {
       const std::size_t middle = std::midpoint(start, position);
@@ -84,13 +107,17 @@ class OrderedInput {
   }
 
   /// Each run is written by the part that it ends in.
-  void write(std::size_t part, std::size_t groups, const core::GroupWriter<Key> out) {
-    const bool reverse = descending_ && job_.options.order == Order::sorted;
+  template <class Set>
+  void write_part(std::size_t part, const Set set) {
+    const std::size_t groups = ends_before_[workers_];
+    const bool splits_nans = splits_nans_;
+    const bool reverse = slope_ == Slope::falling && job_.options.order == Order::sorted;
     const auto id_of = [reverse, groups](std::size_t run) {
       return reverse ? groups - 1 - run : run;
     };
     std::size_t run = ends_before_[part];
-    std::size_t start = start_of_run(part_begin(part));
+    // Only a part that ends the run looks for its start, so no stretch is searched twice.
+    std::size_t start = ends_before_[part + 1] > run ? start_of_run(part_begin(part)) : 0;
     for_each_block(part, [&](std::size_t begin, const Key* keys, std::size_t size) {
       std::array<std::uint16_t, core::block_size> ends;
       std::array<std::uint16_t, core::block_size> earlier;
@@ -98,13 +125,14 @@ class OrderedInput {
       for (std::size_t i = 0; i < size; ++i) {
         earlier[i] = count;
         ends[count] = static_cast<std::uint16_t>(i);
-        count = static_cast<std::uint16_t>(count + (keys[i] != keys[i + 1]));
+        const bool ends_run = (keys[i] != keys[i + 1]) | (splits_nans & (keys[i] == nan_key));
+        count = static_cast<std::uint16_t>(count + ends_run);
       }
-      if (begin + size == job_.size) ends[count++] = static_cast<std::uint16_t>(size - 1);
+      if (begin + size == job_.size) count = static_cast<std::uint16_t>(earlier[size - 1] + 1);
       core::store(job_.inverse, begin, size,
                   [&earlier, id_of, run](std::size_t i) { return id_of(run + earlier[i]); });
       for (const std::size_t last : std::span(ends.data(), count)) {
-        out.set(id_of(run++), keys[last], begin + last + 1 - start, start);
+        set(id_of(run++), keys[last], begin + last + 1 - start, start);
         start = begin + last + 1;
       }
       return true;
@@ -112,7 +140,8 @@ class OrderedInput {
   }
 
   core::Job<Key>& job_;
-  bool descending_;
+  Slope slope_;
+  bool splits_nans_;
   std::size_t workers_;
   core::Scratch<std::size_t> ends_before_;  ///< By part.
 };
@@ -122,7 +151,11 @@ class OrderedInput {
 template <class Key>
 bool ordered_input_route(core::Job<Key>& job, bool descending) {
   job.pool.route = "ordered input";
-  return OrderedInput<Key>(job, descending).run();
+  RunFinder<Key> runs(job, descending ? Slope::falling : Slope::rising, /*splits_nans=*/false);
+  const auto groups = runs.count();
+  if (!groups) return false;
+  runs.write([out = job.open_groups(*groups)](auto... group) { out.set(group...); });
+  return true;
 }
 
 template bool ordered_input_route(core::Job<std::uint8_t>&, bool);
@@ -131,3 +164,18 @@ template bool ordered_input_route(core::Job<std::uint32_t>&, bool);
 template bool ordered_input_route(core::Job<std::uint64_t>&, bool);
 
 }  // namespace uniq::cpu
+
+std::size_t uniq::core::host_consecutive(const Call& call) {
+  return with_key_type(call.input.dtype, [&]<class Key>() {
+    Job<Key> job(call);
+    const Codec<Key> codec(call.input.dtype, call.options.nan);
+    cpu::RunFinder<Key> runs(job, cpu::Slope::any, codec.splits_nans(call.options.nan));
+    const std::size_t groups = runs.count().value_or(0);
+    // Each run has the bits of its own first element, so the side path has nothing to mend.
+    runs.write([out = claim_group_outputs<Key>(call, groups), bits = job.elements()](
+                   std::size_t group, Key /*key*/, std::size_t count, std::size_t first) {
+      out.set(group, bits[first], count, first);
+    });
+    return groups;
+  });
+}
