@@ -22,6 +22,15 @@ if(UNIQ_SANITIZE)
   endif()
 endif()
 
+# So that the program and a shared object, such as the Python module, run the same compiled code.
+# Without the second flag, calls between its functions could not be inlined.
+function(make_position_independent)
+  foreach(target IN LISTS ARGN)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  endforeach()
+endfunction()
+
 find_program(UNIQ_CCACHE ccache)
 if(UNIQ_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${UNIQ_CCACHE})

@@ -10,7 +10,7 @@ build_packages=(
 stream_packages=(wordnet-base libmetis-doc)
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
-  python3-torch python3-pandas
+  python3-torch python3-pandas python3-dev python3-venv
 )
 lint_packages=(git ccache clang-format-19 clang-tidy-19 libclang-rt-19-dev shellcheck python3-venv)
 
@@ -88,6 +88,15 @@ find_streams() {
     done
   fi
   [[ ! -e $data/$graph ]] || export UNIQBENCH_DATA=$data
+}
+
+# make_environment FOLDER REQUIREMENTS PYTHON [VENV_FLAG]...: a virtual environment with those
+# packages. It asks the index only when the list has changed.
+make_environment() {
+  cmp -s "$2" "$1/requirements.txt" && return 0
+  [[ -x $1/bin/pip ]] || "$3" -m venv "${@:4}" "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+  cp "$2" "$1/requirements.txt"
 }
 
 # build_preset PRESET [CMAKE_ARGUMENT]...

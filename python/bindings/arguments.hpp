@@ -1,0 +1,23 @@
+// Checked conversions of Python arguments. Each error names its argument.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bindings {
+
+namespace nb = nanobind;
+
+// Each gives nothing for None, and raises TypeError for a wrong type.
+std::optional<std::string_view> as_text(const char* name, nb::handle value);
+std::optional<bool> as_flag(const char* name, nb::handle value);
+/// Raises ValueError below `least`. A number beyond 64 bits is clamped.
+std::optional<std::int64_t> as_integer(const char* name, nb::handle value, std::int64_t least);
+
+[[noreturn]] void wrong_type(const char* name, const char* expected, nb::handle value);
+
+}  // namespace bindings

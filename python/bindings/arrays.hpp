@@ -1,0 +1,21 @@
+// NumPy arrays in and out. `call` says what the tuples hold.
+#pragma once
+
+#include "call.hpp"
+
+namespace bindings {
+
+nb::tuple unique_array(nb::handle array, const Settings& settings, nb::handle workspace);
+
+/// From arrays of int64 and of uint8.
+nb::tuple unique_strings(nb::handle offsets, nb::handle data, const Settings& settings,
+                         nb::handle workspace);
+
+/// A NumPy array that holds host elements of `width` bytes contiguously and aligned: a view of
+/// `data` if it can be, or else a copy. Strides count elements.
+nb::object contiguous(const void* data, std::size_t width, Shape shape,
+                      const std::int64_t* strides);
+
+const void* data_of(nb::handle array);
+
+}  // namespace bindings

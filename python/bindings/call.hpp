@@ -1,0 +1,63 @@
+// One call of the library, whatever kind of array it came from and goes back to.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "settings.hpp"
+#include "uniq/memory.hpp"
+#include "workspace.hpp"
+
+namespace bindings {
+
+using Shape = std::span<const std::size_t>;
+
+/// The memory of one output. It is never null, even when empty, which some frameworks refuse.
+class Block {
+ public:
+  Block(uniq::Memory memory, std::size_t bytes);
+
+  void* data() const { return data_; }
+  std::size_t bytes() const { return bytes_; }
+
+  /// Gives the memory to a Python object, which frees it when it dies.
+  nb::capsule release();
+
+ private:
+  std::unique_ptr<uniq::Allocation> allocation_;
+  void* data_;
+  std::size_t bytes_;
+};
+
+/// Contiguous, aligned elements in the machine's byte order.
+struct Input {
+  const void* data = nullptr;
+  uniq::DType dtype{};
+  Shape shape{};  ///< As the caller sees it, so empty for a scalar.
+  /// For NumPy's fixed-width text: each element is this many of `dtype`.
+  std::optional<std::size_t> characters{};
+  const std::int64_t* offsets = nullptr;
+  std::optional<int> gpu{};
+  uniq::Stream stream{};
+};
+
+/// Turns blocks into the caller's kind of array.
+class Wrapper {
+ public:
+  virtual ~Wrapper() = default;
+  virtual nb::object values(Block block, Shape shape) const = 0;
+  virtual nb::object indices(Block block, Shape shape, uniq::IndexType type) const = 0;
+};
+
+/// Runs without the GIL. Returns values, inverse, counts, first index, the number of groups as an
+/// int, and the same as an array if the preset has one. What was not asked for is None. The values
+/// of strings are a pair of offsets and data. `workspace` is a Workspace or None.
+nb::tuple call(const Input& input, const Settings& settings, nb::handle workspace,
+               const Wrapper& wrapper);
+
+}  // namespace bindings

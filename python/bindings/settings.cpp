@@ -1,0 +1,113 @@
+#include "settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "arguments.hpp"
+
+namespace bindings {
+namespace {
+
+template <class T>
+struct Named {
+  std::string_view name;
+  T value;
+};
+
+constexpr std::array orders{Named{"sorted", uniq::Order::sorted},
+                            Named{"first", uniq::Order::first}, Named{"any", uniq::Order::any},
+                            Named{"consecutive", uniq::Order::consecutive}};
+constexpr std::array nan_rules{Named{"merge", uniq::NanRule::merge},
+                               Named{"distinct", uniq::NanRule::distinct},
+                               Named{"bitwise", uniq::NanRule::bitwise}};
+constexpr std::array index_types{Named{"int32", uniq::IndexType::int32},
+                                 Named{"int64", uniq::IndexType::int64}};
+
+/// The entry that `value` names, or null for None.
+template <class Entries>
+const typename Entries::value_type* find(const char* name, nb::handle value,
+                                         const Entries& entries) {
+  const auto text = as_text(name, value);
+  if (!text) return nullptr;
+  for (const auto& entry : entries) {
+    if (entry.name == *text) return &entry;
+  }
+  std::string message = std::string(name) + " must be one of ";
+  for (const auto& entry : entries) message.append(entry.name).append(", ");
+  throw std::invalid_argument(message + "not " + nb::repr(value).c_str());
+}
+
+template <class T, std::size_t Size>
+std::optional<T> choice(const char* name, nb::handle value,
+                        const std::array<Named<T>, Size>& entries) {
+  const Named<T>* entry = find(name, value, entries);
+  return entry != nullptr ? std::optional(entry->value) : std::nullopt;
+}
+
+const uniq::Backend* backend_unless_auto(nb::handle name) {
+  return as_text("backend", name) == "auto" ? nullptr : find("backend", name, uniq::backends());
+}
+
+int from_the_front(std::int64_t axis, std::size_t rank) {
+  const auto dimensions = static_cast<std::int64_t>(rank);
+  if (axis < -dimensions || axis >= dimensions) {
+    throw std::invalid_argument("axis " + std::to_string(axis) + " is out of bounds for a " +
+                                std::to_string(rank) + "-dimensional input");
+  }
+  return static_cast<int>(axis < 0 ? axis + dimensions : axis);
+}
+
+}  // namespace
+
+Settings::Settings(nb::handle order, nb::handle nan, nb::handle inverse, nb::handle counts,
+                   nb::handle first_index, nb::handle axis, nb::handle index_type,
+                   nb::handle backend, nb::handle threads, nb::handle like, nb::handle padded)
+    : order_(choice("order", order, orders)),
+      nan_(choice("nan", nan, nan_rules)),
+      inverse_(as_flag("inverse", inverse)),
+      counts_(as_flag("counts", counts)),
+      first_index_(as_flag("first_index", first_index)),
+      axis_(as_integer("axis", axis, std::numeric_limits<std::int64_t>::min())),
+      index_type_(choice("index_type", index_type, index_types)),
+      threads_(as_integer("threads", threads, 1)),
+      padded_(as_flag("padded", padded)),
+      backend_(backend_unless_auto(backend)),
+      preset_(find("like", like, uniq::presets())) {}
+
+uniq::Options Settings::options(uniq::DType dtype, std::size_t rank) const {
+  std::optional<int> axis;
+  if (axis_) axis = from_the_front(*axis_, rank);
+  const uniq::Options base = preset_ != nullptr ? preset_->options(dtype, rank, axis)
+                                                : uniq::Options{.inverse = true, .counts = true};
+  constexpr std::int64_t most_threads = std::numeric_limits<int>::max();
+  return {.order = order_.value_or(base.order),
+          .nan = nan_.value_or(base.nan),
+          .index_type = index_type_.value_or(base.index_type),
+          .inverse = inverse_.value_or(base.inverse),
+          .counts = counts_.value_or(base.counts),
+          .first_index = first_index_.value_or(base.first_index),
+          .threads = static_cast<unsigned>(std::min(threads_.value_or(0), most_threads)),
+          .axis = axis,
+          .padded = padded_.value_or(base.padded)};
+}
+
+const uniq::Backend& Settings::backend(uniq::Memory input) const {
+  const bool host = input == uniq::Memory::host;
+  if (backend_ == nullptr) return host ? uniq::default_backend() : uniq::find_backend("gpu_auto");
+  if (backend_->memory() != input) {
+    throw std::invalid_argument("backend " + std::string(backend_->name) +
+                                (host ? " runs on a GPU, but the input is in host memory"
+                                      : " runs on the CPU, but the input is on a GPU"));
+  }
+  return *backend_;
+}
+
+bool Settings::group_count_output() const {
+  return preset_ != nullptr &&
+         std::ranges::any_of(preset_->outputs, [](const auto& named) { return !named.output; });
+}
+
+}  // namespace bindings

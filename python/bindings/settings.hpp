@@ -1,0 +1,44 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "uniq/backend.hpp"
+#include "uniq/like.hpp"
+
+namespace bindings {
+
+namespace nb = nanobind;
+
+/// The arguments of `uniqbench.unique` that do not depend on the input, checked.
+class Settings {
+ public:
+  Settings(nb::handle order, nb::handle nan, nb::handle inverse, nb::handle counts,
+           nb::handle first_index, nb::handle axis, nb::handle index_type, nb::handle backend,
+           nb::handle threads, nb::handle like, nb::handle padded);
+
+  /// The preset's or our defaults, under what was given. The axis is not negative.
+  uniq::Options options(uniq::DType dtype, std::size_t rank) const;
+  const uniq::Backend& backend(uniq::Memory input) const;
+
+  bool shaped_inverse() const { return preset_ != nullptr && preset_->shaped_inverse && !axis_; }
+  /// Whether the preset has the number of groups among its outputs.
+  bool group_count_output() const;
+
+ private:
+  std::optional<uniq::Order> order_;
+  std::optional<uniq::NanRule> nan_;
+  std::optional<bool> inverse_;
+  std::optional<bool> counts_;
+  std::optional<bool> first_index_;
+  std::optional<std::int64_t> axis_;
+  std::optional<uniq::IndexType> index_type_;
+  std::optional<std::int64_t> threads_;
+  std::optional<bool> padded_;
+  const uniq::Backend* backend_;  ///< Null for auto, which follows the input's device.
+  const uniq::Preset* preset_;
+};
+
+}  // namespace bindings

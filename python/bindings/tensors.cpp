@@ -1,0 +1,119 @@
+#include "tensors.hpp"
+
+#include <nanobind/ndarray.h>
+
+#include <bit>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "arrays.hpp"
+
+namespace bindings {
+namespace {
+
+using Tensor = nb::ndarray<nb::ro>;
+
+uniq::DType tensor_dtype(nb::dlpack::dtype given) {
+  using enum uniq::DType;
+  using Code = nb::dlpack::dtype_code;
+  constexpr std::array<std::pair<Code, uniq::DType>, 13> known{{{Code::Bool, boolean},
+                                                                {Code::Int, int8},
+                                                                {Code::Int, int16},
+                                                                {Code::Int, int32},
+                                                                {Code::Int, int64},
+                                                                {Code::UInt, uint8},
+                                                                {Code::UInt, uint16},
+                                                                {Code::UInt, uint32},
+                                                                {Code::UInt, uint64},
+                                                                {Code::Bfloat, bfloat16},
+                                                                {Code::Float, float16},
+                                                                {Code::Float, float32},
+                                                                {Code::Float, float64}}};
+  for (const auto& [code, dtype] : known) {
+    if (Code{given.code} == code && given.bits == 8 * size_of(dtype) && given.lanes == 1)
+      return dtype;
+  }
+  nb::raise_type_error(
+      "the tensor's dtype (DLPack code %d, %d bits) is not supported: unique takes bool, integers, "
+      "bfloat16 and float16 to float64",
+      given.code, given.bits * given.lanes);
+}
+
+/// Nothing for host memory.
+std::optional<int> gpu_of(const Tensor& tensor) {
+  switch (tensor.device_type()) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value: return {};
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value: return tensor.device_id();
+    default:
+      nb::raise_type_error("the tensor is on DLPack device type %d, not on the CPU or a CUDA GPU",
+                           tensor.device_type());
+  }
+}
+
+bool is_contiguous(const Tensor& tensor) {
+  std::size_t expected = 1;
+  for (std::size_t i = tensor.ndim(); i-- > 0; expected *= tensor.shape(i)) {
+    if (tensor.shape(i) != 1 && std::cmp_not_equal(tensor.stride(i), expected))
+      return tensor.size() == 0;
+  }
+  return true;
+}
+
+class TensorWrapper : public Wrapper {
+ public:
+  TensorWrapper(nb::dlpack::dtype dtype, std::optional<int> gpu) : dtype_(dtype), gpu_(gpu) {}
+
+  nb::object values(Block block, Shape shape) const override {
+    return exported(std::move(block), shape, dtype_);
+  }
+
+  nb::object indices(Block block, Shape shape, uniq::IndexType type) const override {
+    return exported(
+        std::move(block), shape,
+        type == uniq::IndexType::int32 ? nb::dtype<std::int32_t>() : nb::dtype<std::int64_t>());
+  }
+
+ private:
+  nb::object exported(Block block, Shape shape, nb::dlpack::dtype dtype) const {
+    const nb::capsule owner = block.release();
+    return nb::ndarray<nb::array_api>(
+               block.data(), shape.size(), shape.data(), owner, nullptr, dtype,
+               gpu_ ? nb::device::cuda::value : nb::device::cpu::value, gpu_.value_or(0))
+        .cast();
+  }
+
+  nb::dlpack::dtype dtype_;
+  std::optional<int> gpu_;
+};
+
+}  // namespace
+
+nb::tuple unique_tensor(nb::handle capsule, std::uintptr_t stream, const Settings& settings,
+                        nb::handle workspace) {
+  Tensor tensor;
+  if (!nb::try_cast(capsule, tensor, /*convert=*/false) || !tensor.is_valid()) {
+    throw nb::type_error("the input's __dlpack__ did not return an unused DLPack capsule");
+  }
+  const std::vector<std::size_t> shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim());
+  Input input{.data = tensor.data(),
+              .dtype = tensor_dtype(tensor.dtype()),
+              .shape = shape,
+              .gpu = gpu_of(tensor),
+              .stream = {std::bit_cast<void*>(stream)}};
+  if (input.data == nullptr && tensor.size() > 0)
+    throw std::invalid_argument("the tensor has no data");
+
+  nb::object on_host;
+  if (!input.gpu) {
+    on_host = contiguous(tensor.data(), size_of(input.dtype), shape, tensor.stride_ptr());
+    input.data = data_of(on_host);
+  } else if (!is_contiguous(tensor)) {
+    throw std::invalid_argument("this kind of CUDA tensor must be contiguous, in C order");
+  }
+  return call(input, settings, workspace, TensorWrapper(tensor.dtype(), input.gpu));
+}
+
+}  // namespace bindings

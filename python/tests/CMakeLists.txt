@@ -1,0 +1,17 @@
+# A second package, whose GPU is the host emulator.
+add_package(uniq_python_emulated emulator.cpp)
+target_compile_definitions(uniq_python_emulated PRIVATE UNIQ_HAVE_CUDA_RUNTIME)
+target_link_libraries(uniq_python_emulated PRIVATE uniq_emulated)
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  string(REPLACE test_ python_ name ${name})
+  set(path ${PROJECT_BINARY_DIR}/python)
+  if(name STREQUAL "python_cuda_on_the_host")
+    set(path ${CMAKE_CURRENT_BINARY_DIR}:${CMAKE_CURRENT_SOURCE_DIR}/doubles)
+  endif()
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${script})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    PYTHONPATH=${path} PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 UNIQBENCH_PYTHON=)
+endforeach()

@@ -1,0 +1,13 @@
+"""The tensor `unique` operator for NumPy arrays, DLPack tensors and strings, with its benchmark."""
+
+from uniqbench import numpy as numpy
+from uniqbench._core import Workspace
+from uniqbench._core import version as __version__
+from uniqbench._generate import generate
+from uniqbench._load import load
+from uniqbench._result import Result
+from uniqbench._strings import Strings
+from uniqbench._unique import unique
+
+# `numpy` is left out, so that a star import does not shadow the real one.
+__all__ = ["Result", "Strings", "Workspace", "__version__", "generate", "load", "unique"]

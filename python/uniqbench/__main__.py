@@ -1,0 +1,3 @@
+from uniqbench._program import main
+
+main()

@@ -1,0 +1,95 @@
+import json
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+SCHEMA_VERSION = 1
+REQUIRED = {"id": str, "backend": str, "status": str, "workload": dict, "request": dict}
+
+
+def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
+    """Reads a run's folder into one flat record for each cell, as `pandas.DataFrame` takes them.
+
+    A record has the fields of its line in `cells.jsonl`, with those of `workload` and `request`
+    moved to the top. `workload` is then the workload's id, and `outputs` is a text such as
+    "inverse+counts". A last line that an interruption cut short is skipped with a warning.
+
+    Raises:
+        FileNotFoundError: There is no run in that folder.
+        ValueError: The run is damaged, or a later version wrote it.
+    """
+    folder = Path(run)
+    if not (folder / "run.json").is_file():
+        raise FileNotFoundError(f"{folder} is not the folder of a run: it has no run.json")
+    _check_manifest(folder / "run.json")
+
+    journal = folder / "cells.jsonl"
+    lines = _text_of(journal).split("\n")
+    records = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            records.append(_record(json.loads(line)))
+        except (ValueError, RecursionError) as error:
+            if number < len(lines) or not _is_torn(line, error):
+                raise ValueError(f"{journal}: line {number} is damaged: {_why(error)}") from None
+            warnings.warn(f"{journal}: line {number} is cut short, and skipped", stacklevel=2)
+    return records
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{file} is damaged: byte {error.start} is not UTF-8") from None
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):  # Its own text counts lines from this one.
+        return f"it is not JSON ({error.msg}: column {error.colno})"
+    return str(error)
+
+
+def _is_torn(line: str, error: Exception) -> bool:
+    return (
+        line.startswith("{")
+        and isinstance(error, json.JSONDecodeError)
+        and error.msg != "Extra data"
+    )
+
+
+def _check_manifest(file: Path) -> None:
+    try:
+        manifest = json.loads(_text_of(file))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"{file} is damaged: {error}") from None
+    version = manifest.get("schema_version") if isinstance(manifest, dict) else None
+    if type(version) is not int or version < 1:
+        raise ValueError(f"{file} is damaged: its schema_version is not a positive whole number")
+    if version > SCHEMA_VERSION:
+        raise ValueError(
+            f"{file} has schema version {version}, and this uniqbench reads up to "
+            f"{SCHEMA_VERSION}; install a later one"
+        )
+
+
+def _record(cell: object) -> dict[str, Any]:
+    if not isinstance(cell, dict):
+        raise ValueError("it is not a JSON object")
+    for name, kind in REQUIRED.items():
+        if not isinstance(cell.get(name), kind):
+            raise ValueError(f"'{name}' is missing or of the wrong type")
+    if cell["status"] == "ok" and not isinstance(cell.get("median_ns"), int | float):
+        raise ValueError("it is ok, but its 'median_ns' is not a number")
+
+    record = dict(cell)
+    workload, request = dict(cell["workload"]), record.pop("request")
+    record["workload"] = workload.pop("id", None)
+    for part, fields in (("workload", workload), ("request", request)):
+        for name, value in fields.items():
+            record[f"{part}_{name}" if name in record else name] = value
+    if isinstance(outputs := record.get("outputs"), list):  # pandas cannot group by a list.
+        record["outputs"] = "+".join(map(str, outputs))
+    return record
