@@ -41,7 +41,9 @@ constexpr std::array all_presets{
            .outputs = mindspore_outputs,
            .nan = NanRule::distinct,
            .index_type = IndexType::int32,
-           .index_type_for_int64 = IndexType::int64},
+           .index_type_for_int64 = IndexType::int64,
+           .shaped_inverse = true},
+    // The operator of Relay and TOPI. That of Relax calls NumPy.
     Preset{.name = "tvm",
            .outputs = tvm_outputs,
            .nan = NanRule::distinct,
@@ -56,7 +58,8 @@ constexpr std::array all_presets{
            .outputs = torch_outputs,
            .nan = NanRule::distinct,
            .shaped_inverse = true},
-    Preset{.name = "onnx", .outputs = onnx_outputs},
+    // The standard is silent on NaN, so this follows its reference evaluator.
+    Preset{.name = "onnx", .outputs = onnx_outputs, .nan_in_rows = NanRule::distinct},
     Preset{.name = "arrow",
            .outputs = arrow_outputs,
            .order = Order::first,
