@@ -19,6 +19,8 @@ target_link_libraries(uniq_test_support PUBLIC uniq_emulated uniqbench_oracle GT
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(uniq_tests ${test_sources})
 target_link_libraries(uniq_tests PRIVATE uniq_test_support GTest::gmock_main rapidcheck hwy::hwy)
+# For warm_test.cpp: malloc, posix_memalign and operator new.
+target_link_options(uniq_tests PRIVATE LINKER:--wrap=malloc,--wrap=posix_memalign,--wrap=_Znwm)
 gtest_discover_tests(uniq_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 if(NOT CMAKE_UNITY_BUILD)  # The linter reads a unity build, and has no use for planted bugs.

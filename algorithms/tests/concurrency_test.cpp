@@ -26,6 +26,29 @@ TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
   emulator::settings() = before;
 }
 
+TEST(DefaultConcurrency, TheSharedLayersAgreeWithTheOracle) {
+  uniqbench::Inputs packed{DType::float16};
+  packed.append(scattered(3000, 91), {3, 1000});
+  uniqbench::Inputs wide{DType::int64};
+  wide.append(scattered(3000, 91), {1000, 3});
+  const std::string letters = "abcdefghijklmnopqrstuvwxyz";
+  std::vector<std::string_view> words;
+  for (std::size_t i = 0; i < 1000; ++i) words.emplace_back(&letters[i / 3 % 7], i / 2 % 13);
+  uniqbench::Inputs strings{DType::string};
+  strings.append_strings(words);
+  on_four_threads([&] {
+    Workspace workspace = tiny_workspace();
+    for (const Order order : {Order::sorted, Order::consecutive}) {
+      for (const auto& [inputs, axis] : {std::pair{&packed, 1}, {&wide, 0}, {&strings, 0}}) {
+        Options options = all_outputs(order);
+        options.axis = axis;
+        options.padded = true;
+        EXPECT_EQ(run(default_backend(), (*inputs)[0], options, workspace).mismatch, "");
+      }
+    }
+  });
+}
+
 TEST(DefaultConcurrency, CallsWithThreadsOfTheirOwnMayRunAtOnce) {
   std::vector<std::future<void>> calls;
   for (const std::size_t distinct : {3, 40, 3000}) {

@@ -98,7 +98,7 @@ TEST_P(Contract, ValuesHaveTheBitsOfTheFirstOccurrenceWithoutAFirstIndex) {
 }
 
 TEST_P(Contract, NoIntegerIsReserved) {
-  for (const DType dtype : uniqbench::all_values<DType>()) {
+  for (const DType dtype : uniqbench::number_dtypes()) {
     const std::uint64_t top = std::uint64_t{1} << (8 * size_of(dtype) - 1);
     if (uniqbench::kind_of(dtype) == uniqbench::Kind::signed_integer) {
       EXPECT_EQ(answer(dtype, {top - 1, top, 0, top - 1}).counts, (Indices{1, 1, 2}));

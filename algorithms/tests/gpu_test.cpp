@@ -183,6 +183,15 @@ TEST_F(OwnStreamOnTheHost, TheAsyncCallOnlyQueuesAndWritesTheFirstK) {
   EXPECT_EQ(read_now(values), (Bits{30, 10, 20, 99, 99, 99, 99, 99}));
 }
 
+TEST_F(OwnStreamOnTheHost, TheAsyncCallPadsOnItsStream) {
+  options.padded = true;
+  queue_keys(example);
+  queue_call();
+  EXPECT_EQ(read_now(counts), Bits(8, 99));
+  cudaStreamSynchronize(native);
+  EXPECT_EQ(read_now(counts), (Bits{4, 3, 1, 0, 0, 0, 0, 0}));
+}
+
 TEST_F(OwnStreamOnTheHost, TheAsyncCallFindsNoGroupsInNoKeys) {
   input.size = 0;
   queue_call();

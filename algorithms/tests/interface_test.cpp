@@ -77,6 +77,42 @@ TEST_F(Buffers, AMalformedInputIsRefused) {
   expect_refused("in host memory");
 }
 
+TEST_F(Buffers, AnAxisThatTheInputLacksIsRefused) {
+  const std::array<std::size_t, 2> shape{2, 2};
+  options.axis = 1;
+  expect_refused("axis 1 is out of range for an input of 1 dimension");
+  input.shape = shape;
+  options.axis = -3;
+  expect_refused("axis -3 is out of range for an input of 2 dimensions");
+}
+
+TEST_F(Buffers, PaddingNeedsRoomForEveryElement) {
+  options.padded = true;
+  EXPECT_EQ(call(), 2);
+  EXPECT_THAT(values, ElementsAre(3, 7, 0, 0));
+  EXPECT_THAT(counts, ElementsAre(1, 3, 0, 0));
+  outputs.counts.bytes = 24;
+  expect_refused("'counts' needs 32 bytes");
+}
+
+TEST_F(Buffers, OffsetsMayStartAnywhereButMustNotFall) {
+  std::array<std::int64_t, 4> offsets{2, 4, 4, 6};
+  std::array<std::int64_t, 4> value_offsets{};
+  input = {"--abab", 3, DType::string};
+  expect_refused("strings need offsets");
+  input.offsets = offsets.data();
+  expect_refused("'offsets' has no buffer");
+  outputs.offsets = {offsets.data(), sizeof offsets};
+  expect_refused("'offsets' overlaps the input");
+  outputs.offsets.data = value_offsets.data();
+  EXPECT_EQ(call(), 2);
+  EXPECT_THAT(value_offsets, ElementsAre(0, 0, 2, 0));
+  offsets[2] = 3;
+  expect_refused("offset 2 is below the one before it");
+  offsets[0] = -1;
+  expect_refused("the first offset is negative");
+}
+
 TEST_F(Buffers, AnAllocatorThatGivesNothingIsOutOfMemory) {
   outputs = {.allocate = [](Output, std::size_t) { return nullptr; }};
   EXPECT_THROW(call(), OutOfMemory);

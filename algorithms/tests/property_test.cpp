@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 
 #include "common/names.hpp"
@@ -37,6 +38,10 @@ Enum any_of(const char* name) {
   return static_cast<Enum>(any_below(uniqbench::names<Enum>.size(), name));
 }
 
+DType any_number_dtype() {
+  return static_cast<DType>(any_below(uniqbench::number_dtypes().size(), "dtype"));
+}
+
 Options any_options() {
   return {any_of<Order>("order"),
           any_of<NanRule>("nan"),
@@ -44,7 +49,9 @@ Options any_options() {
           any_below(2, "inverse") == 1,
           any_below(2, "counts") == 1,
           any_below(2, "first_index") == 1,
-          static_cast<unsigned>(any_below(4, "threads"))};
+          static_cast<unsigned>(any_below(4, "threads")),
+          std::nullopt,
+          any_below(5, "padded") == 1};
 }
 
 /// Keys near zero, near both ends of each sign (where the NaNs are), and anywhere.
@@ -58,6 +65,14 @@ Bits any_keys(DType dtype) {
   return *rc::gen::container<Bits>(key).as("keys");
 }
 
+/// Often with so few bits of each hash that most of them collide.
+Workspace any_wide_workspace() {
+  Workspace workspace = any_below(4, "tiny thresholds") > 0 ? tiny_workspace() : Workspace();
+  if (any_below(3, "short hashes") == 1) core::Pool::of(workspace).tuning.wide_hash_mask = 0x70;
+  emulator::settings().seed = any_below(1000, "schedule");
+  return workspace;
+}
+
 using Property = EachBackend;
 UNIQ_FOR_EACH_BACKEND(Property);
 
@@ -66,10 +81,53 @@ TEST_P(Property, EveryRouteAgreesWithTheOracleInAReusedWorkspace) {
     Workspace workspace = any_below(4, "tiny thresholds") > 0 ? tiny_workspace() : Workspace();
     emulator::settings().seed = any_below(1000, "schedule");
     for (int call = 0; call < 2; ++call) {
-      const auto dtype = any_of<DType>("dtype");
+      const auto dtype = any_number_dtype();
       const Options options = any_options();
       RC_ASSERT(run(backend(), dtype, any_keys(dtype), options, workspace).mismatch == "");
     }
+  });
+}
+
+TEST_P(Property, RowsAgreeWithTheOracle) {
+  if (backend().name == "unique_async") GTEST_SKIP() << "it takes no rows";
+  expect_for_all(backend().device == Device::cpu ? 600 : 60, [] {
+    const DType dtype = any_number_dtype();
+    const Bits keys = any_keys(dtype);
+    RC_PRE(!keys.empty());
+    const std::size_t outer = 1 + any_below(3, "outer");
+    const std::size_t inner = any_below(5, "inner");
+    const std::size_t period = 1 + any_below(keys.size(), "period");
+    const std::size_t fixed = any_below(3, "constant columns");
+    const Bits rows = series(outer * keys.size() * inner, [&](std::size_t i) {
+      const std::size_t column = i / inner / keys.size() * inner + i % inner;
+      return keys[column < fixed ? 0 : (i / inner % keys.size() % period + column) % keys.size()];
+    });
+    uniqbench::Inputs inputs{dtype};
+    inputs.append(rows, {outer, keys.size(), inner});
+    Options options = any_options();
+    options.axis = any_below(2, "from the end") == 1 ? -2 : 1;
+    RC_PRE(backend().supports({dtype, rows.size(), options, inputs[0].shape}));
+    Workspace workspace = any_wide_workspace();
+    RC_ASSERT(run(backend(), inputs[0], options, workspace).mismatch == "");
+  });
+}
+
+TEST_P(Property, StringsAgreeWithTheOracle) {
+  if (const Support support = backend().supports({DType::string}); !support) {
+    GTEST_SKIP() << support.reason;
+  }
+  expect_for_all(400, [] {
+    using namespace std::string_literals;
+    const auto piece = rc::gen::element("\0"s, "a"s, "\xff"s, "abcdefg"s, std::string(33, 'x'));
+    const auto pieces = rc::gen::resize(4, rc::gen::container<std::vector<std::string>>(piece));
+    const auto text = rc::gen::map(pieces, [](const std::vector<std::string>& all) {
+      return std::accumulate(all.begin(), all.end(), ""s);
+    });
+    const auto strings = *rc::gen::container<std::vector<std::string>>(text).as("strings");
+    uniqbench::Inputs inputs{DType::string};
+    inputs.append_strings(std::vector<std::string_view>(strings.begin(), strings.end()));
+    Workspace workspace = any_wide_workspace();
+    RC_ASSERT(run(backend(), inputs[0], any_options(), workspace).mismatch == "");
   });
 }
 

@@ -95,7 +95,7 @@ const std::array route_cases{
 /// Every order with every set of outputs, with the index types and thread counts taking turns.
 std::vector<Options> many_options() {
   std::vector<Options> all;
-  for (const Order order : uniqbench::all_values<Order>()) {
+  for (const Order order : kernel_orders) {
     for (unsigned outputs = 0; outputs < 8; ++outputs) {
       const auto turn = static_cast<unsigned>(all.size());
       all.push_back({order, NanRule::merge, turn % 3 == 0 ? IndexType::int32 : IndexType::int64,
@@ -174,7 +174,7 @@ TEST_P(Route, NaNsAndZerosAmongTheKeysFollowEachRule) {
   on_four_threads([&] {
     Workspace workspace = route_workspace(/*wide_positions=*/false);
     for (const NanRule rule : uniqbench::all_values<NanRule>()) {
-      for (const Order order : uniqbench::all_values<Order>()) {
+      for (const Order order : kernel_orders) {
         EXPECT_EQ(
             run(default_backend(), DType::float32, floats, all_outputs(order, rule), workspace)
                 .mismatch,
@@ -246,7 +246,7 @@ TEST(RoutesConcurrency, AFullTableHandsANarrowRangeToDirectAddressing) {
   const Bits keys = series(route_size, [](std::size_t i) { return unseen(i) ? i % 400 : i % 3; });
   on_four_threads([&] {
     Workspace workspace = tiny_workspace();
-    for (const Order order : uniqbench::all_values<Order>()) {
+    for (const Order order : kernel_orders) {
       EXPECT_EQ(run(default_backend(), DType::int64, keys, all_outputs(order), workspace).mismatch,
                 "");
       EXPECT_EQ(workspace.route(), "direct, after a full table");

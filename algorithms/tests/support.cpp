@@ -54,34 +54,42 @@ std::size_t async_and_wait(const Call& call) {
 
 }  // namespace
 
-Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options,
-            Workspace& workspace) {
-  uniqbench::Inputs inputs{dtype};
-  inputs.append(input);
+Outputs run(const Backend& backend, Elements input, const Options& options, Workspace& workspace) {
+  const DType dtype = input.dtype;
   const Memory memory = backend.memory();
-  const Allocation keys = copied(inputs.bytes.data(), inputs.bytes.size(), Memory::host, memory);
-  std::array<Allocation, 4> arrays;
+  const Allocation keys = copied(input.bytes.data(), input.bytes.size(), Memory::host, memory);
+  std::array<Allocation, output_count> arrays;
   const auto allocate = [&](Output output, std::size_t bytes) {
     const std::vector poison(bytes, std::byte{0xa5});
     Allocation& array = arrays.at(static_cast<std::size_t>(output));
     array = copied(poison.data(), bytes, Memory::host, memory);
     return array.data();
   };
-  const std::size_t groups = backend.run({keys.data(), input.size(), dtype, memory}, options,
-                                         {.memory = memory, .allocate = allocate}, workspace);
+  const std::size_t groups =
+      backend.run({keys.data(), input.size(), dtype, memory, input.shape, input.offsets.data()},
+                  options, {.memory = memory, .allocate = allocate}, workspace);
 
   uniqbench::Answer answer{static_cast<std::int64_t>(groups)};
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     arrays.at(i) = copied(arrays.at(i).data(), arrays.at(i).bytes(), memory, Memory::host);
     answer.outputs.at(i) = {arrays.at(i).data(), arrays.at(i).bytes()};
   }
-  const auto reference = uniqbench::compute_reference(inputs[0], options.order, options.nan);
+  const auto reference = uniqbench::compute_reference(input, options);
   const DType index = options.index_type == IndexType::int32 ? DType::int32 : DType::int64;
-  return {widened<std::uint64_t>({dtype, answer.outputs[0]}),
-          widened<std::int64_t>({index, answer.outputs[1]}),
-          widened<std::int64_t>({index, answer.outputs[2]}),
-          widened<std::int64_t>({index, answer.outputs[3]}),
-          uniqbench::find_mismatch(inputs[0], options, reference, answer).value_or("")};
+  return {
+      widened<std::uint64_t>({dtype == DType::string ? DType::uint8 : dtype, answer.outputs[0]}),
+      widened<std::int64_t>({index, answer.outputs[1]}),
+      widened<std::int64_t>({index, answer.outputs[2]}),
+      widened<std::int64_t>({index, answer.outputs[3]}),
+      widened<std::int64_t>({DType::int64, answer.outputs[4]}),
+      uniqbench::find_mismatch(input, options, reference, answer).value_or("")};
+}
+
+Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options,
+            Workspace& workspace) {
+  uniqbench::Inputs inputs{dtype};
+  inputs.append(input);
+  return run(backend, inputs[0], options, workspace);
 }
 
 Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options) {
@@ -108,6 +116,7 @@ Workspace tiny_workspace(std::size_t limit_bytes) {
                                       .radix_keys = 256,
                                       .sort_leaf = 32,
                                       .scatter_block_bits = 1,
+                                      .compared_groups = 2,
                                       .gpu = {.max_blocks = 4,
                                               .unprobed_size = 4,
                                               .block_table_slots = 4,

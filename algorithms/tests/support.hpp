@@ -4,12 +4,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 #include "core/pool.hpp"
 #include "uniq/unique.hpp"
 
@@ -24,6 +25,7 @@ struct Outputs {
   Indices inverse;
   Indices counts;
   Indices first_index;
+  Indices offsets;
   /// What the oracle finds wrong with them. Empty if nothing.
   std::string mismatch;
 };
@@ -32,6 +34,11 @@ constexpr Options all_outputs(Order order = Order::sorted, NanRule nan = NanRule
   return {order, nan, IndexType::int64, true, true, true};
 }
 
+/// The orders that a kernel is given.
+inline constexpr std::array kernel_orders{Order::sorted, Order::first, Order::any};
+
+Outputs run(const Backend& backend, uniqbench::Elements input, const Options& options,
+            Workspace& workspace);
 Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options,
             Workspace& workspace);
 Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options);

@@ -6,7 +6,7 @@
 
 #include "cli/command.hpp"
 #include "common/system.hpp"
-#include "workload/npy.hpp"
+#include "workload/npy_text.hpp"
 
 namespace uniqbench {
 namespace {
@@ -32,6 +32,7 @@ Generated read_spec(const Arguments& arguments) {
                  .distribution = name_with_numbers(arguments, "--distribution", make_distribution),
                  .key_range = name_with_numbers(arguments, "--key-range", make_key_range),
                  .layout = arguments.named<Layout>("--layout")};
+  if (arguments.has("--columns")) spec.columns = arguments.count("--columns", 1, max_columns);
   if (arguments.has("--duplicate-ratio") == arguments.has("--distinct")) {
     throw InputError("give exactly one of --duplicate-ratio and --distinct");
   }
@@ -60,10 +61,10 @@ int generate_file(const Arguments& arguments) {
   }
   if (out.has_parent_path()) make_folder(out.parent_path());
   const Inputs keys = generate(spec, seed);
-  write_npy(out, keys[0]);
+  write_keys(out, keys[0]);
   fmt::print("{}: {}, {} distinct, content hash {}\n", printable(out.string()),
-             counted(spec.size, name_of(spec.dtype) + " key"), with_commas(spec.distinct),
-             content_hash(keys.bytes));
+             counted(spec.size, name_of(spec.dtype) + (spec.columns > 0 ? " row" : " key")),
+             with_commas(spec.distinct), content_hash(keys[0]));
   return exit_ok;
 }
 
@@ -77,7 +78,8 @@ Command generate_command() {
       "Write a generated workload to a .npy file",
       "The keys are those that `run` times for the same axes and seed.\n"
       "Example: uniqbench generate --dtype int64 --size 1e6 --duplicate-ratio 0.9 --out keys.npy",
-      {{"--dtype", "D", "bool, [u]int8 to [u]int64, bfloat16, or float16 to float64", "", required},
+      {{"--dtype", "D", "bool, [u]int8 to [u]int64, bfloat16, float16 to float64, or string", "",
+        required},
        {"--size", "N", "The number of keys, as in 1000 or 1e6", "", required},
        {"--duplicate-ratio", "R",
         "From 0 to 1: exactly max(1, round(N x (1 - R))) keys are distinct"},
@@ -87,6 +89,7 @@ Command generate_command() {
        {"--key-range", "R", "sparse, dense, strided[:STRIDE] or uniform:LOW:HIGH",
         to_text(plain.key_range)},
        {"--layout", "L", joined(all_names<Layout>()), name_of(plain.layout)},
+       {"--columns", "C", "Makes each key a row of so many numbers"},
        {"--seed", "S", "The same seed gives the same bytes anywhere", "1"},
        {"--out", "FILE", "The .npy file to write", "", required}},
       generate_file};

@@ -54,11 +54,11 @@ void warn_of_pitfalls(const Plan& plan) {
                                   counted(cores, "core")));
     }
     if (const auto* file = std::get_if<KeyFile>(&step.workload);
-        file != nullptr && file->size < memorised_size) {
+        file != nullptr && product(file->shape) < memorised_size) {
       warnings.insert(
           fmt::format("{} has only {}: the CPU learns a small input that is repeated, so its times "
                       "will look too good",
-                      file->name, counted(file->size, "key")));
+                      file->name, counted(product(file->shape), "key")));
     }
   }
   for (const std::string& warning : warnings) warn(warning);

@@ -52,10 +52,13 @@ class Sweep {
 
     WorkloadRecord record = record_of(step.workload);
     record.dtype = keys_.dtype;
-    record.size = keys_.size;
+    const Items longest(keys_[0], step.request.options.axis);
+    record.size = longest.count;
+    if (longest.columns() != 1) record.columns = longest.columns();
+    if (judge.task().calls_per_turn() > 1) record.mean_size = mean_size(step.request);
     record.distinct = judge.groups();
-    record.inputs = keys_.count;
-    record.hash = content_hash(keys_[0].bytes);
+    record.inputs = keys_.count();
+    record.hash = content_hash(keys_[0]);
     std::vector<Cell> cells;
     for (std::size_t i = 0; i < plan_.backends.size(); ++i) {
       cells.push_back({plan_.backends[i], record, step.request, measured.backends[i]});
@@ -74,12 +77,16 @@ class Sweep {
         abilities_.gpu.bytes_per_second <= 0) {
       return std::nullopt;
     }
-    std::size_t bytes = judge.task().input_bytes();
-    for (const uniq::Output output : all_values<uniq::Output>()) {
-      bytes += judge.task().bytes_of(output, judge.groups());
-    }
-    return static_cast<double>(bytes) * 1e9 / median(cell.outcome.samples_ns) /
+    return judge.mean_bytes() * 1e9 / median(cell.outcome.samples_ns) /
            abilities_.gpu.bytes_per_second;
+  }
+
+  double mean_size(const Request& request) const {
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < keys_.count(); ++i) {
+      total += Items(keys_[i], request.options.axis).count;
+    }
+    return static_cast<double>(total) / static_cast<double>(keys_.count());
   }
 
   /// The requests on one workload follow each other, and share its keys.

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 #include "cli/command.hpp"
+#include "common/items.hpp"
 #include "common/request.hpp"
 #include "config/plan.hpp"
+#include "config/presets.hpp"
 #include "report/terminal.hpp"
 #include "workload/npy.hpp"
 
@@ -15,15 +18,39 @@ namespace {
 
 using uniq::Output;
 
-uniq::Options read_options(const Arguments& arguments) {
-  uniq::Options options{arguments.named<uniq::Order>("--order"),
-                        arguments.named<uniq::NanRule>("--nan"),
-                        arguments.named<uniq::IndexType>("--index-type")};
-  arguments.parsed("--outputs", [&](const std::string& list) {
-    for (const std::string& name : split(list, ',')) {
-      if (!name.empty()) set_wanted(options, parse_name<Output>(name), true);
+constexpr std::string_view group_count_name = "group_count";
+
+std::optional<int> read_axis(const Arguments& arguments, std::size_t rank) {
+  if (!arguments.has("--axis")) return std::nullopt;
+  return arguments.parsed("--axis", [&](const std::string& text) {
+    const double number = parse_number(text).value_or(0.5);
+    if (number != std::floor(number) || std::fabs(number) > max_dimensions) {
+      throw InputError(fmt::format("'{}' is not the number of a dimension", text));
     }
+    return static_cast<int>(axis_index(static_cast<int>(number), rank));
   });
+}
+
+/// The flags that are given override the preset.
+uniq::Options read_options(const Arguments& arguments, const uniq::Preset* like,
+                           const NpyHeader& header) {
+  uniq::Options options{.axis = read_axis(arguments, header.shape.size())};
+  if (like != nullptr)
+    options = like->options(header.type.dtype, header.shape.size(), options.axis);
+  if (arguments.has("--order")) options.order = arguments.named<uniq::Order>("--order");
+  if (arguments.has("--nan")) options.nan = arguments.named<uniq::NanRule>("--nan");
+  if (arguments.has("--index-type")) {
+    options.index_type = arguments.named<uniq::IndexType>("--index-type");
+  }
+  if (arguments.has("--outputs")) {
+    options.inverse = options.counts = options.first_index = false;
+    arguments.parsed("--outputs", [&](const std::string& list) {
+      for (const std::string& name : split(list, ',')) {
+        if (!name.empty()) want_by_name(options, name);
+      }
+    });
+  }
+  options.padded |= arguments.has("--padded");
   if (arguments.text("--threads") != "all") {
     options.threads = static_cast<unsigned>(arguments.count("--threads", 1, max_threads));
   }
@@ -40,18 +67,85 @@ const uniq::Backend& read_backend(const Arguments& arguments) {
   throw InputError(fmt::format("--backend: '{}' is not known; {}", name, suggest(name, known)));
 }
 
+struct OutputFile {
+  fs::path path;
+  std::optional<Output> output;  ///< Nothing for the number of groups.
+  bool wanted;
+};
+
+/// Under our names, which scripts depend on, and then under the framework's.
+std::vector<OutputFile> output_files(const fs::path& folder, const uniq::Options& options,
+                                     const uniq::Preset* like) {
+  std::vector<OutputFile> files;
+  const auto add = [&](std::string_view name, std::optional<Output> output) {
+    const fs::path path = folder / fmt::format("{}.npy", name);
+    if (std::ranges::count(files, path, &OutputFile::path) > 0) return;
+    files.push_back({path, output, output ? wants(options, *output) : options.padded});
+  };
+  for (const Output output : all_values<Output>()) {
+    if (output != Output::offsets) add(name_of(output), output);
+  }
+  add(group_count_name, std::nullopt);
+  if (like != nullptr) {
+    for (const uniq::Preset::Named& named : like->outputs) add(named.name, named.output);
+  }
+  return files;
+}
+
+/// Text of one width sorts as rows of its characters do.
+uniq::UntypedResult find_unique(const NpyHeader& header, std::span<const std::byte> data,
+                                uniq::Options options, const uniq::Backend& backend) {
+  Shape shape = options.axis ? header.shape : Shape{header.size};
+  if (header.type.characters > 0) {
+    shape.push_back(header.type.characters);
+    options.axis = options.axis.value_or(0);
+  }
+  return uniq::unique({data.data(), product(shape), header.type.dtype, uniq::Memory::host, shape},
+                      options, backend);
+}
+
+std::size_t item_count(const NpyHeader& header, const uniq::Options& options) {
+  return options.axis ? header.shape[*options.axis] : header.size;
+}
+
+void write_output(const OutputFile& file, const uniq::UntypedResult& result,
+                  const NpyHeader& header, const uniq::Options& options, bool shaped_inverse) {
+  const bool narrow = options.index_type == uniq::IndexType::int32;
+  const NpyType index{narrow ? uniq::DType::int32 : uniq::DType::int64};
+  if (!file.output) {
+    const auto count = std::as_bytes(std::span(&result.group_count, 1));
+    write_npy(file.path, index, Shape{1}, count.first(index.bytes()));
+    return;
+  }
+  const std::array arrays{&result.values, &result.inverse, &result.counts, &result.first_index};
+  const uniq::Allocation& array = *arrays.at(index_of(*file.output));
+  const std::span<const std::byte> data(array.data(), array.bytes());
+  if (file.output == Output::values) {
+    const std::size_t length = options.padded ? item_count(header, options) : result.group_count;
+    write_npy(file.path, header.type, shape_with(header.shape, options.axis, length), data);
+  } else if (file.output == Output::inverse && shaped_inverse && !options.axis) {
+    write_npy(file.path, index, header.shape, data);
+  } else {
+    write_npy(file.path, index, Shape{data.size() / index.bytes()}, data);
+  }
+}
+
 int run_unique(const Arguments& arguments) {
-  const uniq::Options options = read_options(arguments);
+  const uniq::Preset* like = nullptr;
+  if (arguments.has("--like")) {
+    like = arguments.parsed("--like", [](const std::string& name) { return &parse_preset(name); });
+  }
   const uniq::Backend& backend = read_backend(arguments);
   const fs::path path = arguments.text("FILE");
+  NpyFile input(path);
+  const NpyHeader& header = input.header();
+  const uniq::Options options = read_options(arguments, like, header);
   const fs::path folder = arguments.text("--out");
-  const auto file_of = [&](Output output) { return folder / (name_of(output) + ".npy"); };
-  NpyFile file(path);
-  for (const Output output : all_values<Output>()) {
-    if (wants(options, output) && fs::exists(file_of(output)) &&
-        fs::equivalent(file_of(output), path)) {
+  const auto files = output_files(folder, options, like);
+  for (const OutputFile& file : files) {
+    if (file.wanted && fs::exists(file.path) && fs::equivalent(file.path, path)) {
       throw InputError(fmt::format("--out: {} would replace the input; choose another folder",
-                                   file_of(output).string()));
+                                   file.path.string()));
     }
   }
 
@@ -60,29 +154,28 @@ int run_unique(const Arguments& arguments) {
   }
   make_folder(folder);
 
-  const Inputs keys = file.read();
-  const uniq::UntypedResult result =
-      uniq::unique({keys.bytes.data(), keys.size, keys.dtype}, options, backend);
-  fmt::print("{}, {} distinct\n", counted(keys.size, name_of(keys.dtype) + " key"),
-             with_commas(result.group_count));
+  const uniq::UntypedResult result = find_unique(header, input.read_data(), options, backend);
+  const std::string dtype = header.type.characters > 0 ? "string" : name_of(header.type.dtype);
+  const bool rows = options.axis && header.shape.size() > 1;
+  fmt::print("{}, {}\n", counted(item_count(header, options), dtype + (rows ? " row" : " key")),
+             options.order == uniq::Order::consecutive
+                 ? counted(result.group_count, "run")
+                 : with_commas(result.group_count) + " distinct");
 
-  const auto index_dtype =
-      options.index_type == uniq::IndexType::int32 ? uniq::DType::int32 : uniq::DType::int64;
-  const std::array arrays{&result.values, &result.inverse, &result.counts, &result.first_index};
-  for (const Output output : all_values<Output>()) {
-    if (!wants(options, output)) {
-      if (fs::exists(file_of(output))) {
-        warn(file_of(output).string() + " is from before, and was left as it is");
-      }
-      continue;
+  for (const OutputFile& file : files) {
+    if (file.wanted) {
+      write_output(file, result, header, options, like != nullptr && like->shaped_inverse);
+      fmt::print("wrote {}\n", printable(file.path.string()));
+    } else if (fs::exists(file.path)) {
+      warn(file.path.string() + " is from before, and was left as it is");
     }
-    const uniq::Allocation& array = *arrays.at(static_cast<std::size_t>(output));
-    const bool values = output == Output::values;
-    write_npy(file_of(output), {values ? keys.dtype : index_dtype, {array.data(), array.bytes()}},
-              values ? file.header().byte_order : std::endian::native);
-    fmt::print("wrote {}\n", printable(file_of(output).string()));
   }
   return exit_ok;
+}
+
+template <class Enum>
+std::string choices(Enum fallback) {
+  return fmt::format("{} (default: {})", joined(all_names<Enum>()), name_of(fallback));
 }
 
 }  // namespace
@@ -93,14 +186,18 @@ Command unique_command() {
   return {"unique",
           "Find the unique elements of a .npy file",
           "Writes values.npy and, as asked, inverse.npy, counts.npy and first_index.npy.\n"
+          "With --like it writes them under that framework's names too.\n"
           "Example: uniqbench unique keys.npy --out result --order first --outputs inverse,counts",
-          {{"FILE", "PATH", "A .npy file. It is flattened in C order", "", required},
+          {{"FILE", "PATH", "A .npy file of numbers or text", "", required},
            {"--out", "DIR", "The folder to write to, created if missing", "", required},
            {"--backend", "B", "See `uniqbench list`", std::string(uniq::default_backend().name)},
-           {"--order", "O", joined(all_names<uniq::Order>()), name_of(plain.order)},
-           {"--nan", "P", joined(all_names<uniq::NanRule>()), name_of(plain.nan)},
-           {"--outputs", "LIST", "Any of inverse,counts,first_index", "values"},
-           {"--index-type", "T", joined(all_names<uniq::IndexType>()), name_of(plain.index_type)},
+           {"--order", "O", choices(plain.order)},
+           {"--nan", "P", choices(plain.nan)},
+           {"--outputs", "LIST", "Any of inverse,counts,first_index (default: values only)"},
+           {"--index-type", "T", choices(plain.index_type)},
+           {"--axis", "A", "Compare whole slices along it (default: read flat, in C order)"},
+           {"--padded", "", "Pad the outputs to the input's length, and write group_count.npy"},
+           {"--like", "FRAMEWORK", "Take the defaults of " + joined(preset_names())},
            {"--threads", "N", "The most threads to use", "all"}},
           run_unique};
 }

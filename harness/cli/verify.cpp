@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -52,22 +53,25 @@ void for_each_case(const Arguments& arguments, std::uint64_t seed,
   for (std::size_t number = 0; number < random_cases; ++number) visit(random_case(seed, number));
 }
 
-std::string input_text(Elements input) {
+std::string input_text(Elements input, std::optional<int> axis) {
+  const Items items(input, axis);
   std::vector<std::string> shown;
-  for (std::size_t i = 0; i < std::min(input.size(), max_shown_elements); ++i) {
-    shown.push_back(element_text(input.dtype, input.bits(i)));
+  for (std::size_t i = 0; i < std::min(items.count, max_shown_elements); ++i) {
+    shown.push_back(items.text(i));
   }
-  if (shown.size() < input.size()) shown.push_back(fmt::format("... {} in all", input.size()));
-  return fmt::format("{} [{}]", name_of(input.dtype), joined(shown));
+  if (shown.size() < items.count) shown.push_back(fmt::format("... {} in all", items.count));
+  const std::string shape =
+      input.shape.size() > 1 ? fmt::format(" of shape ({})", fmt::join(input.shape, ", ")) : "";
+  return fmt::format("{}{} [{}]", name_of(input.dtype), shape, joined(shown));
 }
 
 void print_finding(const Examinee::Finding& finding, const std::string& repeat) {
   const Case& smallest = finding.smallest;
   std::string text = wrap(finding.outcome.reason, 4, 6);
   text += wrap("request: " + label_of(Request{smallest.options}), 4, 6);
-  for (std::size_t call = 0; call < smallest.inputs.count; ++call) {
+  for (std::size_t call = 0; call < smallest.inputs.count(); ++call) {
     const char* lead = call == 0 ? "smallest input: " : "then, with the same workspace: ";
-    text += wrap(lead + input_text(smallest.inputs[call]), 4, 6);
+    text += wrap(lead + input_text(smallest.inputs[call], smallest.options.axis), 4, 6);
   }
   fmt::print("{}    repeat: {} --case {}\n", text, repeat, smallest.name);
 }

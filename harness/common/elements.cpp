@@ -10,20 +10,10 @@ namespace uniqbench {
 
 using uniq::DType;
 
-void Inputs::append(std::span<const std::uint64_t> elements) {
-  const std::size_t width = uniq::size_of(dtype);
-  const std::size_t start = bytes.size();
-  size = elements.size();
-  ++count;
-  bytes.resize(start + size * width);
-  for (std::size_t i = 0; i < size; ++i) {
-    std::memcpy(&bytes[start + i * width], &elements[i], width);
-  }
-}
-
 Kind kind_of(DType dtype) {
   switch (dtype) {
     case DType::boolean: return Kind::boolean;
+    case DType::string: return Kind::string;
     case DType::int8:
     case DType::int16:
     case DType::int32:
@@ -87,8 +77,12 @@ std::string element_text(DType dtype, std::uint64_t bits) {
   return fmt::format("{}", static_cast<float>(value));
 }
 
-std::string content_hash(std::span<const std::byte> bytes) {
-  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+std::string content_hash(Elements elements) {
+  // Inputs keep a string's offsets just before its data.
+  const std::size_t head = elements.offsets.size_bytes();
+  const void* start =
+      head > 0 ? elements.offsets.data() : static_cast<const void*>(elements.bytes.data());
+  return fmt::format("{:016x}", XXH3_64bits(start, head + elements.bytes.size()));
 }
 
 }  // namespace uniqbench

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "uniq/types.hpp"
 
@@ -20,8 +20,17 @@ static_assert(std::endian::native == std::endian::little,
 struct Elements {
   uniq::DType dtype = uniq::DType::int64;
   std::span<const std::byte> bytes{};
+  std::span<const std::size_t> shape{};     ///< Empty for one dimension.
+  std::span<const std::int64_t> offsets{};  ///< Only for strings.
 
-  std::size_t size() const { return bytes.size() / uniq::size_of(dtype); }
+  std::size_t size() const {
+    return dtype == uniq::DType::string ? offsets.size() - 1 : bytes.size() / uniq::size_of(dtype);
+  }
+
+  std::string_view string(std::size_t i) const {
+    return {reinterpret_cast<const char*>(bytes.data()) + offsets[i],
+            static_cast<std::size_t>(offsets[i + 1] - offsets[i])};
+  }
 
   /// The element's bits, extended with zeros.
   std::uint64_t bits(std::size_t i) const {
@@ -42,23 +51,7 @@ struct Elements {
   }
 };
 
-/// One or more inputs of the same dtype and size, which a backend is given in turn.
-struct Inputs {
-  uniq::DType dtype = uniq::DType::int64;
-  std::size_t size = 0;
-  std::size_t count = 0;
-  std::vector<std::byte> bytes{};
-
-  Elements operator[](std::size_t input) const {
-    const std::size_t length = size * uniq::size_of(dtype);
-    return {dtype, std::span(bytes).subspan(input * length, length)};
-  }
-
-  /// Adds an input from its elements' bits, which are cut to the dtype's width.
-  void append(std::span<const std::uint64_t> elements);
-};
-
-enum class Kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating };
+enum class Kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating, string };
 Kind kind_of(uniq::DType dtype);
 
 struct FloatFormat {
@@ -80,7 +73,7 @@ std::uint64_t float_bits(uniq::DType dtype, double value);
 /// The value, with its bits where the value alone does not tell them.
 std::string element_text(uniq::DType dtype, std::uint64_t bits);
 
-/// XXH3-64, as 16 hexadecimal digits.
-std::string content_hash(std::span<const std::byte> bytes);
+/// XXH3-64 of its bytes, with any offsets before them, as 16 hexadecimal digits.
+std::string content_hash(Elements elements);
 
 }  // namespace uniqbench

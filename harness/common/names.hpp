@@ -1,6 +1,7 @@
 // The names of enums in configs, results and on the command line.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string>
@@ -18,11 +19,11 @@ template <class Enum>
 inline constexpr auto names = nullptr;
 
 template <>
-inline constexpr std::array names<uniq::DType>{"bool",     "int8",    "int16",  "int32",  "int64",
-                                               "uint8",    "uint16",  "uint32", "uint64", "float16",
-                                               "bfloat16", "float32", "float64"};
+inline constexpr std::array names<uniq::DType>{
+    "bool",   "int8",   "int16",   "int32",    "int64",   "uint8",   "uint16",
+    "uint32", "uint64", "float16", "bfloat16", "float32", "float64", "string"};
 template <>
-inline constexpr std::array names<uniq::Order>{"sorted", "first", "any"};
+inline constexpr std::array names<uniq::Order>{"sorted", "first", "any", "consecutive"};
 template <>
 inline constexpr std::array names<uniq::NanRule>{"merge", "distinct", "bitwise"};
 template <>
@@ -32,7 +33,8 @@ inline constexpr std::array names<uniq::Memory>{"host", "device"};
 template <>
 inline constexpr std::array names<uniq::Device>{"cpu", "cuda"};
 template <>
-inline constexpr std::array names<uniq::Output>{"values", "inverse", "counts", "first_index"};
+inline constexpr std::array names<uniq::Output>{"values", "inverse", "counts", "first_index",
+                                                "offsets"};
 
 template <class Enum>
 std::string name_of(Enum value) {
@@ -50,6 +52,15 @@ constexpr auto all_values() {
   for (std::size_t i = 0; i < values.size(); ++i) values.at(i) = static_cast<Enum>(i);
   return values;
 }
+
+/// All but strings.
+constexpr auto number_dtypes() {
+  std::array<uniq::DType, static_cast<std::size_t>(uniq::DType::string)> dtypes{};
+  std::copy_n(all_values<uniq::DType>().begin(), dtypes.size(), dtypes.begin());
+  return dtypes;
+}
+
+constexpr std::size_t index_of(uniq::Output output) { return static_cast<std::size_t>(output); }
 
 /// Throws InputError with the allowed names.
 template <class Enum>

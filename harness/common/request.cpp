@@ -14,6 +14,7 @@ bool wants(const uniq::Options& options, Output output) {
     case Output::inverse: return options.inverse;
     case Output::counts: return options.counts;
     case Output::first_index: return options.first_index;
+    case Output::offsets: return false;
     case Output::values: break;
   }
   return true;
@@ -23,6 +24,15 @@ void set_wanted(uniq::Options& options, Output output, bool wanted) {
   if (output == Output::inverse) options.inverse = wanted;
   if (output == Output::counts) options.counts = wanted;
   if (output == Output::first_index) options.first_index = wanted;
+}
+
+void want_by_name(uniq::Options& options, const std::string& name) {
+  std::vector<std::string> known = all_names<Output>();
+  std::erase(known, name_of(Output::offsets));
+  if (std::ranges::count(known, name) == 0) {
+    throw InputError(fmt::format("'{}' is not known; {}", name, suggest(name, known)));
+  }
+  set_wanted(options, parse_name<Output>(name), true);
 }
 
 std::vector<std::string> output_names(const uniq::Options& options) {
@@ -47,7 +57,9 @@ std::string id_suffix(const Request& request) {
                       "threads=" + std::to_string(of.options.threads),
                       "allocation=" + name_of(of.allocation),
                       "residency=" + name_of(of.residency),
-                      fmt::format("huge_pages={}", of.huge_pages)};
+                      fmt::format("huge_pages={}", of.huge_pages),
+                      "axis=" + (of.options.axis ? std::to_string(*of.options.axis) : "none"),
+                      fmt::format("padded={}", of.options.padded)};
   };
   const auto given = axes(request);
   const auto defaults = axes(Request{});
@@ -60,14 +72,17 @@ std::string id_suffix(const Request& request) {
 
 Json to_json(const Request& request) {
   const uniq::Options& options = request.options;
-  return {{"order", name_of(options.order)},
-          {"nan", name_of(options.nan)},
-          {"outputs", output_names(options)},
-          {"index_type", name_of(options.index_type)},
-          {"threads", options.threads == 0 ? Json("all") : Json(options.threads)},
-          {"allocation", name_of(request.allocation)},
-          {"residency", name_of(request.residency)},
-          {"huge_pages", request.huge_pages}};
+  Json json = {{"order", name_of(options.order)},
+               {"nan", name_of(options.nan)},
+               {"outputs", output_names(options)},
+               {"index_type", name_of(options.index_type)},
+               {"threads", options.threads == 0 ? Json("all") : Json(options.threads)},
+               {"allocation", name_of(request.allocation)},
+               {"residency", name_of(request.residency)},
+               {"huge_pages", request.huge_pages}};
+  if (options.axis) json["axis"] = *options.axis;
+  if (options.padded) json["padded"] = true;
+  return json;
 }
 
 Request request_from_json(const Json& json) {
@@ -80,8 +95,10 @@ Request request_from_json(const Json& json) {
                   .allocation = parse_name<AllocationMode>(text("allocation")),
                   .residency = parse_name<uniq::Memory>(text("residency")),
                   .huge_pages = json.at("huge_pages").get<bool>()};
+  if (json.contains("axis")) request.options.axis = json.at("axis").get<int>();
+  request.options.padded = json.value("padded", false);
   for (const Json& output : json.at("outputs")) {
-    set_wanted(request.options, parse_name<Output>(output.get<std::string>()), true);
+    want_by_name(request.options, output.get<std::string>());
   }
   return request;
 }

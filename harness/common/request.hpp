@@ -14,6 +14,8 @@ namespace uniqbench {
 
 using Json = nlohmann::ordered_json;
 
+inline constexpr int max_dimensions = 64;  // NumPy's own limit.
+
 enum class AllocationMode : std::uint8_t {
   included,  ///< Each call makes and frees its workspace and outputs.
   reused,    ///< They are kept between calls.
@@ -31,9 +33,12 @@ struct Request {
   friend bool operator==(const Request&, const Request&) = default;
 };
 
+/// Offsets go with the dtype, and are no option.
 bool wants(const uniq::Options& options, uniq::Output output);
 /// Values are always wanted.
 void set_wanted(uniq::Options& options, uniq::Output output, bool wanted);
+/// Throws InputError.
+void want_by_name(uniq::Options& options, const std::string& name);
 /// The outputs asked for besides the values.
 std::vector<std::string> output_names(const uniq::Options& options);
 /// "inverse+counts", or "values" if that is all.

@@ -3,15 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "common/items.hpp"
+#include "config/presets.hpp"
 #include "workload/generate.hpp"
+#include "workload/load.hpp"
 #include "workload/npy.hpp"
 
 namespace uniqbench {
 namespace {
 
-constexpr std::array generator_axes{"dtype",        "size",      "duplicate_ratio", "distinct",
-                                    "distribution", "key_range", "layout"};
+constexpr std::array generator_axes{"dtype",    "size",         "duplicate_ratio",
+                                    "distinct", "distribution", "key_range",
+                                    "layout",   "columns",      "min_size"};
+/// Those that `like` sets.
+constexpr std::array preset_axes{"order", "nan", "outputs", "index_type"};
 
 void check_size(const Node& node, std::size_t a, std::size_t b) {
   if (a * b > max_steps) {
@@ -65,6 +72,14 @@ std::vector<Workload> generated_workloads(const Node& sweep) {
   axis("key_range", [](Generated& spec, const Node& value) {
     spec.key_range = name_with_numbers(value, R"({"uniform": [0, 1]})", make_key_range);
   });
+  if (sweep.has("columns")) {
+    axis("columns",
+         [](Generated& spec, const Node& value) { spec.columns = value.count(1, max_columns); });
+  }
+  if (sweep.has("min_size")) {
+    axis("min_size",
+         [](Generated& spec, const Node& value) { spec.min_size = value.count(1, max_size); });
+  }
   if (sweep.has("distinct")) {
     axis("distinct", [](Generated& spec, const Node& value) {
       spec.distinct =
@@ -88,7 +103,8 @@ KeyFile key_file(const Node& node, const fs::path& folder) {
   const fs::path path = folder / name;
   const NpyHeader header = node.within([&] { return NpyFile(path).header(); });
   if (header.size == 0) node.fail(path.string() + " has no elements, so there is nothing to time");
-  return {name, path, header.dtype, header.size};
+  const auto dtype = header.type.characters > 0 ? uniq::DType::string : header.type.dtype;
+  return {name, path, dtype, header.shape, header.type.bytes()};
 }
 
 std::vector<Workload> workloads(const Node& sweep, const fs::path& folder) {
@@ -119,22 +135,48 @@ std::vector<Node> output_sets(const Node& outputs) {
   return nested ? items : std::vector{outputs};
 }
 
-std::vector<Request> requests(const Node& sweep) {
+std::optional<int> read_axis(const Node& node, const Extent& keys) {
+  if (node.json() == "none") return std::nullopt;
+  const double number = node.json().is_number() ? node.json().get<double>() : 0.5;
+  if (number != std::floor(number) || std::fabs(number) > max_dimensions) {
+    node.reject(R"(the number of a dimension, or "none")");
+  }
+  const auto axis = static_cast<int>(number);
+  node.within([&] { return axis_index(axis, keys.rank); });
+  if (keys.dtype == uniq::DType::string && keys.rank > 1) {
+    node.fail("a sweep reads text flat; only `uniqbench unique` takes its rows");
+  }
+  return axis;
+}
+
+std::vector<Request> requests(const Node& sweep, const Extent& keys) {
   std::vector<Request> result{{.options = {}}};
   const auto axis = [&](const char* key, auto apply) {
-    vary(result, sweep[key].one_or_more(), apply);
+    if (sweep.has(key)) vary(result, sweep[key].one_or_more(), apply);
   };
+  axis("axis",
+       [&](Request& request, const Node& value) { request.options.axis = read_axis(value, keys); });
+  axis("like", [&](Request& request, const Node& value) {
+    const std::string name = value.text("a framework's name");
+    const uniq::Preset* preset = value.within([&] { return &parse_preset(name); });
+    request.options = preset->options(keys.dtype, keys.rank, request.options.axis);
+  });
   axis("order", [](Request& request, const Node& value) {
     request.options.order = value.name<uniq::Order>();
   });
   axis("nan", [](Request& request, const Node& value) {
     request.options.nan = value.name<uniq::NanRule>();
   });
-  vary(result, output_sets(sweep["outputs"]), [](Request& request, const Node& set) {
-    for (const Node& item : set.items()) {
-      set_wanted(request.options, item.name<uniq::Output>(), true);
-    }
-  });
+  if (sweep.has("outputs")) {
+    vary(result, output_sets(sweep["outputs"]), [](Request& request, const Node& set) {
+      uniq::Options& options = request.options;
+      options.inverse = options.counts = options.first_index = false;
+      for (const Node& item : set.items()) {
+        const std::string name = item.text("inverse, counts or first_index");
+        item.within([&] { want_by_name(options, name); });
+      }
+    });
+  }
   axis("index_type", [](Request& request, const Node& value) {
     request.options.index_type = value.name<uniq::IndexType>();
   });
@@ -149,6 +191,8 @@ std::vector<Request> requests(const Node& sweep) {
        [](Request& request, const Node& value) { request.residency = value.name<uniq::Memory>(); });
   axis("huge_pages",
        [](Request& request, const Node& value) { request.huge_pages = value.boolean(); });
+  axis("padded",
+       [](Request& request, const Node& value) { request.options.padded = value.boolean(); });
   return result;
 }
 
@@ -157,7 +201,7 @@ std::vector<Request> requests(const Node& sweep) {
 Json with_defaults(const Node& sweep) {
   Json defaults = to_json(Request{});
   std::vector<std::string> keys(generator_axes.begin(), generator_axes.end());
-  keys.insert(keys.end(), {"input", "stream", "backends"});
+  keys.insert(keys.end(), {"input", "stream", "backends", "axis", "padded", "like"});
   for (const auto& entry : defaults.items()) keys.push_back(entry.key());
   sweep.expect_keys(keys);
 
@@ -166,6 +210,10 @@ Json with_defaults(const Node& sweep) {
     defaults["distribution"] = to_text(plain.distribution);
     defaults["key_range"] = to_text(plain.key_range);
     defaults["layout"] = name_of(plain.layout);
+  }
+  if (sweep.has("columns")) defaults["axis"] = 0;
+  if (sweep.has("like")) {
+    for (const char* key : preset_axes) defaults.erase(key);
   }
   Json full = sweep.json();
   for (const auto& entry : defaults.items()) {
@@ -176,10 +224,10 @@ Json with_defaults(const Node& sweep) {
 
 std::vector<Step> expand_sweep(const Node& sweep, const fs::path& folder) {
   const auto all_workloads = workloads(sweep, folder);
-  const auto all_requests = requests(sweep);
-  check_size(sweep, all_workloads.size(), all_requests.size());
   std::vector<Step> steps;
   for (const Workload& workload : all_workloads) {
+    const auto all_requests = requests(sweep, extent_of(workload));
+    check_size(sweep, all_workloads.size(), all_requests.size());
     for (const Request& request : all_requests) steps.push_back({workload, request});
   }
   return steps;

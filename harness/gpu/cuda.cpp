@@ -89,26 +89,30 @@ std::size_t unique_in_graph(const uniq::Call& call) {
   });
   const uniq::Stream stream{owned_stream.get()};
   uniq::InputView input = call.input;
+  const uniq::Allocation keys(Memory::device, input.size * uniq::size_of(input.dtype));
   const auto bytes_of = [&](Output output, std::size_t groups) {
-    return output_bytes(output, input.dtype, call.options, input.size, groups);
+    return output_sizes({input.dtype, {keys.data(), keys.bytes()}, input.shape}, call.options,
+                        groups)
+        .at(index_of(output));
   };
-  const uniq::Allocation keys(Memory::device, bytes_of(Output::values, input.size));
   input.data = keys.data();
-  std::array<uniq::Allocation, 4> arrays;
+  std::array<uniq::Allocation, uniq::output_count> arrays;
   for (const Output output : all_values<Output>()) {
-    arrays.at(static_cast<std::size_t>(output)) = {Memory::device, bytes_of(output, input.size)};
+    arrays.at(index_of(output)) = {Memory::device, bytes_of(output, input.size)};
   }
   const uniq::Allocation count(Memory::device, sizeof(std::int64_t));
   const uniq::OutputViews outputs{.memory = Memory::device,
                                   .group_count = reinterpret_cast<std::int64_t*>(count.data()),
                                   .allocate = [&](Output output, std::size_t /*bytes*/) {
-                                    return arrays.at(static_cast<std::size_t>(output)).data();
+                                    return arrays.at(index_of(output)).data();
                                   }};
 
   const auto queue_call = [&] {
     uniq::unique_async(input, call.options, outputs, call.workspace, stream);
   };
-  check(cudaMemsetAsync(keys.data(), 0, keys.bytes(), owned_stream.get()), "clearing the keys");
+  if (keys.bytes() > 0) {
+    check(cudaMemsetAsync(keys.data(), 0, keys.bytes(), owned_stream.get()), "clearing the keys");
+  }
   queue_call();
   const auto graph = capture(owned_stream.get(), queue_call);
   uniq::copy(keys.data(), Memory::device, call.input.data, Memory::device, keys.bytes(), stream);

@@ -1,57 +1,51 @@
 // The layout of the shared memory that a worker writes its checked answers to. For each input there
-// is a header and then, for each output, a guard, room for n elements, and another guard.
+// is a header and then, for each output, a guard, the most room that any input needs, and another
+// guard.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "common/request.hpp"
+#include "measure/task.hpp"
 #include "oracle/check.hpp"
 
 namespace uniqbench {
-
-/// What a worker is asked to do with shared inputs.
-struct Task {
-  uniq::DType dtype = uniq::DType::int64;
-  std::size_t size = 0;
-  std::size_t inputs = 0;
-  Request request{};
-
-  std::size_t input_bytes() const { return size * uniq::size_of(dtype); }
-
-  std::size_t bytes_of(uniq::Output output, std::size_t groups) const {
-    return output_bytes(output, dtype, request.options, size, groups);
-  }
-};
 
 inline constexpr std::size_t guard_bytes = 64;
 
 struct AnswerHeader {
   std::int64_t groups;
-  std::array<std::uint64_t, 4> bytes;  ///< What the backend asked for, by uniq::Output.
+  OutputSizes bytes;  ///< What the backend asked for.
 };
 
 class AnswerSheet {
  public:
-  explicit AnswerSheet(const Task& task) : inputs_(task.inputs) {
-    for (const uniq::Output output : all_values<uniq::Output>()) {
-      const std::size_t room = task.bytes_of(output, task.size);
-      offsets_.at(static_cast<std::size_t>(output)) = stride_ + guard_bytes;
-      stride_ += (room + guard_bytes - 1) / guard_bytes * guard_bytes + 2 * guard_bytes;
+  AnswerSheet(const Task& task, std::span<const std::byte> inputs) : inputs_(task.places.size()) {
+    for (const Place& place : task.places) {
+      const OutputSizes most = most_output_sizes(place.at(task.dtype, inputs.data() + place.begin),
+                                                 task.request.options);
+      std::ranges::transform(room_, most, room_.begin(), std::ranges::max);
+    }
+    for (std::size_t which = 0; which < room_.size(); ++which) {
+      offsets_.at(which) = stride_ + guard_bytes;
+      stride_ += (room_.at(which) + guard_bytes - 1) / guard_bytes * guard_bytes + 2 * guard_bytes;
     }
   }
 
   std::size_t bytes() const { return inputs_ * stride_; }
+  std::size_t room(uniq::Output output) const { return room_.at(index_of(output)); }
   std::size_t header_at(std::size_t input) const { return input * stride_; }
   std::size_t output_at(std::size_t input, uniq::Output output) const {
-    return input * stride_ + offsets_.at(static_cast<std::size_t>(output));
+    return input * stride_ + offsets_.at(index_of(output));
   }
 
  private:
   std::size_t inputs_;
   std::size_t stride_ = guard_bytes;  // The header has as much room as a guard.
-  std::array<std::size_t, 4> offsets_{};
+  OutputSizes room_{};
+  OutputSizes offsets_{};
 };
 
 }  // namespace uniqbench

@@ -15,7 +15,10 @@ namespace uniqbench {
 class Caller {
  public:
   /// It copies `inputs` into ordinary memory, where a user's array would be. They must outlive it.
-  Caller(const uniq::Backend& backend, const Task& task, std::span<const std::byte> inputs);
+  /// A `stand_in` has its kernel called with the whole request, past the library's shared layers.
+  Caller(const uniq::Backend& backend, bool stand_in, Task task, std::span<const std::byte> inputs);
+
+  const Task& task() const { return task_; }
 
   /// One call on the next input in turn, with all that a user pays for: what is timed.
   void call();
@@ -36,7 +39,7 @@ class Caller {
   std::size_t device_bytes() const;
 
  private:
-  using Arrays = std::array<uniq::Allocation, 4>;  ///< Indexed by uniq::Output.
+  using Arrays = std::array<uniq::Allocation, uniq::output_count>;  ///< Indexed by uniq::Output.
 
   /// What is kept between calls when allocation is `reused`.
   struct Buffers {
@@ -51,11 +54,13 @@ class Caller {
   Buffers& begin_call();
   void end_call();
   const std::byte* input_for_backend(std::size_t input, Buffers& buffers) const;
-  uniq::InputView view_of(const std::byte* input) const;
+  std::int64_t run(std::size_t input, const std::byte* given, const uniq::OutputViews& outputs,
+                   uniq::Workspace& workspace) const;
   void answer_one(std::size_t input, std::span<std::byte> sheet);
   void check_unchanged(std::size_t input, const std::byte* given) const;
 
   const uniq::Backend& backend_;
+  bool stand_in_;
   Task task_;
   AnswerSheet layout_;
   std::span<const std::byte> originals_;

@@ -11,7 +11,7 @@ namespace uniqbench {
 namespace {
 
 constexpr std::size_t max_packet_bytes = std::size_t{1} << 16;
-constexpr std::size_t max_files = 2;
+constexpr std::size_t max_files = 3;
 
 /// The buffers of one sendmsg or recvmsg.
 struct Envelope {

@@ -36,10 +36,12 @@ std::vector<std::string> runnable_backends(const Plan& plan, const Abilities& ab
 
 std::uint64_t memory_needed(const Step& step) {
   const Extent extent = extent_of(step.workload);
-  const std::size_t width = uniq::size_of(extent.dtype);
+  const std::size_t width = extent.item_bytes;
   // Three copies of the input, and of the inverse: the reference's, the sheet's and the worker's.
   // The oracle's sort needs a little more than those before they exist.
-  const std::size_t per_key = std::max<std::size_t>(3 * width + 24, width + 32);
+  const std::size_t numbers =
+      extent.dtype == uniq::DType::string ? 2 : width / uniq::size_of(extent.dtype);
+  const std::size_t per_key = std::max<std::size_t>(3 * width + 24, width + 32 * numbers);
   const std::size_t per_group = 2 * width + 48;
   return extent.inputs * (extent.size * per_key + extent.distinct * per_group);
 }

@@ -21,26 +21,35 @@ constexpr std::size_t bytes_per_task = std::size_t{1} << 20;
 
 std::size_t floor_groups = 0;
 
-std::array<std::span<std::byte>, 4> claim_outputs(const uniq::Call& call) {
-  std::array<std::span<std::byte>, 4> outputs{};
+using Outputs = std::array<std::span<std::byte>, uniq::output_count>;
+
+/// A string's offsets lie just before its data.
+std::span<const std::byte> input_of(const uniq::Call& call) {
+  const uniq::InputView& input = call.input;
+  const auto* data = static_cast<const std::byte*>(input.data);
+  if (input.offsets == nullptr) return {data, input.size * uniq::size_of(input.dtype)};
+  return {reinterpret_cast<const std::byte*>(input.offsets), data + input.offsets[input.size]};
+}
+
+Outputs claim_outputs(const uniq::Call& call) {
+  const std::span<const std::byte> input = input_of(call);
+  const uniq::InputView& view = call.input;
+  const std::span offsets(view.offsets, view.offsets != nullptr ? view.size + 1 : 0);
+  const OutputSizes sizes =
+      output_sizes({view.dtype, input.subspan(offsets.size_bytes()), view.shape, offsets},
+                   call.options, floor_groups);
+  Outputs outputs{};
   for (const Output output : all_values<Output>()) {
-    const std::size_t bytes =
-        output_bytes(output, call.input.dtype, call.options, call.input.size, floor_groups);
+    const std::size_t bytes = sizes.at(index_of(output));
     if (bytes == 0) continue;
-    outputs.at(static_cast<std::size_t>(output)) = {
-        static_cast<std::byte*>(call.outputs.allocate(output, bytes)), bytes};
+    outputs.at(index_of(output)) = {static_cast<std::byte*>(call.outputs.allocate(output, bytes)),
+                                    bytes};
   }
   return outputs;
 }
 
-std::span<const std::byte> input_of(const uniq::Call& call) {
-  return {static_cast<const std::byte*>(call.input.data),
-          call.input.size * uniq::size_of(call.input.dtype)};
-}
-
 /// Copies the input over each output, as far as it reaches, and fills the rest.
-void stream_part(std::span<const std::byte> input,
-                 const std::array<std::span<std::byte>, 4>& outputs) {
+void stream_part(std::span<const std::byte> input, const Outputs& outputs) {
   std::size_t read = 0;
   for (const std::span<std::byte> output : outputs) {
     const std::size_t copied = std::min(output.size(), input.size() - read);
@@ -63,8 +72,9 @@ std::size_t host_floor(const uniq::Call& call) {
       const std::size_t begin = whole.size() * part / parts;
       return whole.subspan(begin, whole.size() * (part + 1) / parts - begin);
     };
-    stream_part(slice(input),
-                {slice(outputs[0]), slice(outputs[1]), slice(outputs[2]), slice(outputs[3])});
+    Outputs slices;
+    std::ranges::transform(outputs, slices.begin(), slice);
+    stream_part(slice(input), slices);
   };
   if (parts == 1) {
     run_part(0);

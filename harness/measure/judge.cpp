@@ -4,37 +4,55 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace uniqbench {
 namespace {
 
 std::vector<Reference> references_for(const Inputs& inputs, const uniq::Options& options) {
   std::vector<Reference> references;
-  references.reserve(inputs.count);
-  for (std::size_t i = 0; i < inputs.count; ++i) {
-    references.push_back(compute_reference(inputs[i], options.order, options.nan));
+  references.reserve(inputs.count());
+  for (std::size_t i = 0; i < inputs.count(); ++i) {
+    references.push_back(compute_reference(inputs[i], options));
   }
   return references;
+}
+
+Descriptor share_directory(const std::vector<Place>& places) {
+  const auto words = to_directory(places);
+  return share_read_only(std::as_bytes(std::span(words)));
 }
 
 }  // namespace
 
 Judge::Judge(const Inputs& inputs, const Request& request)
     : inputs_(inputs),
-      task_{inputs.dtype, inputs.size, inputs.count, request},
+      task_{inputs.dtype, inputs.places, request},
       references_(references_for(inputs, request.options)),
-      layout_(task_),
+      layout_(task_, inputs.bytes),
       inputs_file_(share_read_only(inputs.bytes)),
+      directory_file_(share_directory(inputs.places)),
       sheet_file_(share_writable(layout_.bytes())),
-      sheet_(sheet_file_, /*writable=*/true) {}
+      sheet_(sheet_file_, /*writable=*/true) {
+  for (std::size_t i = 0; i < inputs.count(); ++i) {
+    sizes_.push_back(output_sizes(inputs[i], request.options, references_[i]));
+  }
+}
+
+double Judge::mean_bytes() const {
+  std::size_t bytes = inputs_.bytes.size();
+  for (const OutputSizes& sizes : sizes_)
+    bytes = std::accumulate(sizes.begin(), sizes.end(), bytes);
+  return static_cast<double>(bytes) / static_cast<double>(inputs_.count());
+}
 
 void Judge::poison() {
   poison_ = ~poison_;
   std::byte* sheet = sheet_.bytes().data();
-  for (std::size_t input = 0; input < task_.inputs; ++input) {
+  for (std::size_t input = 0; input < inputs_.count(); ++input) {
     std::fill_n(sheet + layout_.header_at(input), sizeof(AnswerHeader), poison_);
     for (const uniq::Output output : all_values<uniq::Output>()) {
-      const std::size_t bytes = task_.bytes_of(output, references_[input].counts.size());
+      const std::size_t bytes = sizes_[input].at(index_of(output));
       std::fill_n(sheet + layout_.output_at(input, output) - guard_bytes, bytes + 2 * guard_bytes,
                   poison_);
     }
@@ -42,8 +60,8 @@ void Judge::poison() {
 }
 
 std::optional<std::string> Judge::find_fault() const {
-  for (std::size_t input = 0; input < task_.inputs; ++input) {
-    if (const auto fault = find_fault(input)) return in_input(*fault, input, task_.inputs);
+  for (std::size_t input = 0; input < inputs_.count(); ++input) {
+    if (const auto fault = find_fault(input)) return in_input(*fault, input, inputs_.count());
   }
   return std::nullopt;
 }
@@ -56,8 +74,8 @@ std::optional<std::string> Judge::find_fault(std::size_t input) const {
 
   Answer answer{header.groups};
   for (const uniq::Output output : all_values<uniq::Output>()) {
-    const auto which = static_cast<std::size_t>(output);
-    const std::size_t bytes = std::min(header.bytes.at(which), task_.bytes_of(output, task_.size));
+    const auto which = index_of(output);
+    const std::size_t bytes = std::min(header.bytes.at(which), layout_.room(output));
     answer.outputs.at(which) = sheet.subspan(layout_.output_at(input, output), bytes);
   }
   if (auto mismatch = find_mismatch(inputs_[input], task_.request.options, reference, answer)) {
@@ -66,7 +84,7 @@ std::optional<std::string> Judge::find_fault(std::size_t input) const {
 
   for (const uniq::Output output : all_values<uniq::Output>()) {
     const auto start = static_cast<std::ptrdiff_t>(layout_.output_at(input, output));
-    const auto bytes = static_cast<std::ptrdiff_t>(task_.bytes_of(output, reference.counts.size()));
+    const auto bytes = static_cast<std::ptrdiff_t>(sizes_[input].at(index_of(output)));
     for (std::ptrdiff_t distance = 0; distance < std::ptrdiff_t{guard_bytes}; ++distance) {
       for (const std::ptrdiff_t at : {bytes + distance, -1 - distance}) {
         if (sheet[start + at] == poison_) continue;

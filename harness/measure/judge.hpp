@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 #include "measure/answer_sheet.hpp"
 #include "measure/shared_memory.hpp"
 #include "oracle/reference.hpp"
@@ -20,9 +20,14 @@ class Judge {
   Judge(const Inputs& inputs, const Request& request);
 
   const Task& task() const { return task_; }
-  std::vector<int> shared_files() const { return {inputs_file_.get(), sheet_file_.get()}; }
+  std::vector<int> shared_files() const {
+    return {inputs_file_.get(), sheet_file_.get(), directory_file_.get()};
+  }
   /// Of the first input.
   std::size_t groups() const { return references_.front().counts.size(); }
+
+  /// Of all inputs and their outputs, over the number of inputs.
+  double mean_bytes() const;
 
   /// Fills the outputs and their guards. The byte changes each time, so that an output that is
   /// never written cannot keep passing by luck.
@@ -37,8 +42,10 @@ class Judge {
   const Inputs& inputs_;
   Task task_;
   std::vector<Reference> references_;
+  std::vector<OutputSizes> sizes_;
   AnswerSheet layout_;
   Descriptor inputs_file_;
+  Descriptor directory_file_;
   Descriptor sheet_file_;
   Mapping sheet_;
   std::byte poison_{0x5a};

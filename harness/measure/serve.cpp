@@ -29,12 +29,12 @@ int thread_count(const Task& task) {
 
 /// What a `load` message sets up.
 struct Loaded {
-  Loaded(const uniq::Backend& backend, const Task& task, const Packet& packet)
+  Loaded(const uniq::Backend& backend, bool stand_in, const Task& task, const Packet& packet)
       : inputs(packet.files.at(0), /*writable=*/false),
         sheet(packet.files.at(1), /*writable=*/true),
         parallelism(tbb::global_control::max_allowed_parallelism, thread_count(task)),
         arena(thread_count(task)),
-        caller(backend, task, inputs.bytes()) {}
+        caller(backend, stand_in, task, inputs.bytes()) {}
 
   Mapping inputs;
   Mapping sheet;
@@ -91,9 +91,12 @@ class Server {
         loaded.caller.answer_as_timed(loaded.sheet.bytes());
       } else if (op == "time") {
         const std::size_t flush_bytes = message.at("flush_bytes");
-        reply["ns"] =
-            time_call_ns([&] { loaded.caller.call(); }, message.at("seconds"),
-                         flush_bytes > 0 ? make_cold_stopwatch(flush_bytes) : Stopwatch());
+        const std::size_t calls = loaded.caller.task().calls_per_turn();
+        const auto turn = [&] {
+          for (std::size_t i = 0; i < calls; ++i) loaded.caller.call();
+        };
+        const Stopwatch cold = flush_bytes > 0 ? make_cold_stopwatch(flush_bytes) : Stopwatch();
+        reply["ns"] = time_call_ns(turn, message.at("seconds"), cold) / static_cast<double>(calls);
       } else if (op == "memory") {
         reply["peak_bytes"] = peak_bytes_of([&] { loaded.caller.call_and_hold(); });
         reply["scratch_bytes"] = loaded.caller.workspace().peak_bytes();
@@ -140,21 +143,24 @@ class Server {
 
   Json load(const Json& message, const Packet& packet) {
     loaded_.reset();
+    const Mapping directory(packet.files.at(2), /*writable=*/false);
     const Task task{parse_name<uniq::DType>(message.at("dtype").get<std::string>()),
-                    message.at("size"), message.at("inputs"),
+                    from_directory(directory.bytes(), message.at("inputs")),
                     request_from_json(message.at("request"))};
     const uniq::Backend& backend = choose(message, task);
     if (const auto support = backend.available(); !support) throw uniq::Unavailable(support.reason);
-    if (const auto support = backend.supports({task.dtype, task.size, task.request.options});
-        !support) {
-      throw uniq::Unsupported(support.reason);
+    for (const Place& place : task.places) {
+      const uniq::Support support =
+          backend.supports({task.dtype, product(place.shape), task.request.options, place.shape});
+      if (!support) throw uniq::Unsupported(support.reason);
     }
     if (task.request.huge_pages != huge_pages_ &&
         prctl(PR_SET_THP_DISABLE, huge_pages_ ? 1UL : 0UL, 0UL, 0UL, 0UL) != 0) {
       throw uniq::Unavailable(with_errno("cannot turn huge pages off"));
     }
     huge_pages_ = task.request.huge_pages;
-    loaded_.emplace(backend, task, packet);
+    const bool stand_in = message.contains("floor_groups") || backend.name == async_name;
+    loaded_.emplace(backend, stand_in, task, packet);
     return {};
   }
 

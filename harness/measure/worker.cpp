@@ -39,8 +39,7 @@ Json load_message(const Task& task, const char* key, const Json& value) {
   return {{"op", "load"},
           {key, value},
           {"dtype", name_of(task.dtype)},
-          {"size", task.size},
-          {"inputs", task.inputs},
+          {"inputs", task.places.size()},
           {"request", to_json(task.request)}};
 }
 

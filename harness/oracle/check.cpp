@@ -14,11 +14,11 @@ namespace {
 using uniq::Output;
 using Mismatch = std::optional<std::string>;
 
-template <class KeyOf>
-std::vector<std::int64_t> ordered_by(std::size_t size, KeyOf key_of) {
+template <class Less>
+std::vector<std::int64_t> ordered_by(std::size_t size, Less less) {
   std::vector<std::int64_t> order(size);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, key_of);
+  std::ranges::stable_sort(order, less);
   return order;
 }
 
@@ -26,7 +26,8 @@ class Checker {
  public:
   Checker(Elements input, const uniq::Options& options, const Reference& reference,
           const Answer& answer)
-      : input_(input),
+      : input_(input, options.axis),
+        values_(input_),
         options_(options),
         reference_(reference),
         answer_(answer),
@@ -34,13 +35,17 @@ class Checker {
 
   Mismatch check() {
     if (Mismatch found = check_sizes()) return found;
+    if (Mismatch found = open_values()) return found;
     if (options_.order == uniq::Order::any) {
       if (Mismatch found = match_groups()) return found;
     }
     for (std::size_t group = 0; group < groups_; ++group) {
       if (Mismatch found = check_group(group)) return found;
     }
-    for (std::size_t i = 0; options_.inverse && i < input_.size(); ++i) {
+    for (std::size_t at = groups_; at < values_.count; ++at) {
+      if (Mismatch found = check_padding(at)) return found;
+    }
+    for (std::size_t i = 0; options_.inverse && i < input_.count; ++i) {
       const std::int64_t expected = place_of(reference_.inverse[i]);
       if (index(Output::inverse, i) != expected) return differs(Output::inverse, i, expected);
     }
@@ -49,16 +54,10 @@ class Checker {
 
  private:
   std::span<const std::byte> bytes(Output output) const {
-    return answer_.outputs.at(static_cast<std::size_t>(output));
+    return answer_.outputs.at(index_of(output));
   }
 
-  std::uint64_t value(std::size_t at) const {
-    return Elements{input_.dtype, bytes(Output::values)}.bits(at);
-  }
-
-  std::uint64_t expected_value(std::size_t group) const {
-    return input_.bits(reference_.first_index[group]);
-  }
+  std::size_t first_of(std::size_t group) const { return reference_.first_index[group]; }
 
   std::int64_t index(Output output, std::size_t at) const {
     if (options_.index_type == uniq::IndexType::int32) {
@@ -74,8 +73,8 @@ class Checker {
 
   template <class Expected>
   std::string differs(Output output, std::size_t at, const Expected& expected) const {
-    const std::string actual = output == Output::values ? element_text(input_.dtype, value(at))
-                                                        : std::to_string(index(output, at));
+    const std::string actual =
+        output == Output::values ? values_.text(at) : std::to_string(index(output, at));
     return fmt::format("{}[{}]: expected {}, got {}", name_of(output), at, expected, actual);
   }
 
@@ -83,14 +82,35 @@ class Checker {
     if (answer_.groups != std::ssize(reference_.counts)) {
       return fmt::format("number of groups: expected {}, got {}", groups_, answer_.groups);
     }
+    const OutputSizes sizes = output_sizes(input_.array, options_, reference_);
     for (const Output output : all_values<Output>()) {
-      const std::size_t expected =
-          output_bytes(output, input_.dtype, options_, input_.size(), groups_);
+      const std::size_t expected = sizes.at(index_of(output));
       if (bytes(output).size() != expected) {
         return fmt::format("{}: expected {} bytes, got {}", name_of(output), expected,
                            bytes(output).size());
       }
     }
+    return std::nullopt;
+  }
+
+  /// The offsets are copied and checked first, since they say where to read.
+  Mismatch open_values() {
+    values_.count = options_.padded ? input_.count : groups_;
+    values_.array = {input_.array.dtype, bytes(Output::values)};
+    if (input_.array.dtype != uniq::DType::string) return std::nullopt;
+    const Elements given{uniq::DType::int64, bytes(Output::offsets)};
+    const std::int64_t end = std::ssize(values_.array.bytes);
+    for (std::size_t at = 0; at < given.size(); ++at) {
+      const auto offset = static_cast<std::int64_t>(given.bits(at));
+      const std::int64_t after_last = at == 0 ? 0 : offsets_.back();
+      const std::int64_t least = at >= groups_ ? end : after_last;
+      const std::int64_t most = at == 0 ? 0 : end;
+      if (offset < least || offset > most) {
+        return fmt::format("offsets[{}]: expected {} to {}, got {}", at, least, most, offset);
+      }
+      offsets_.push_back(offset);
+    }
+    values_.array.offsets = offsets_;
     return std::nullopt;
   }
 
@@ -100,12 +120,18 @@ class Checker {
     places_.resize(groups_);
     if (options_.inverse) return match_by_inverse();
     if (options_.first_index) {
-      places_ = ordered_by(groups_, [&](std::size_t at) { return index(Output::first_index, at); });
+      places_ = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
+        return index(Output::first_index, a) < index(Output::first_index, b);
+      });
       return std::nullopt;
     }
-    // Groups with the same bits are single NaNs, which nothing asked for can tell apart.
-    const auto ours = ordered_by(groups_, [&](std::size_t group) { return expected_value(group); });
-    const auto theirs = ordered_by(groups_, [&](std::size_t at) { return value(at); });
+    // Groups with the same bits are kept apart by a NaN, and nothing asked for tells them apart.
+    const auto ours = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
+      return input_.compare_bytes(first_of(a), input_, first_of(b)) < 0;
+    });
+    const auto theirs = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
+      return values_.compare_bytes(a, values_, b) < 0;
+    });
     for (std::size_t i = 0; i < groups_; ++i) places_[ours[i]] = theirs[i];
     return std::nullopt;
   }
@@ -126,8 +152,8 @@ class Checker {
 
   Mismatch check_group(std::size_t group) const {
     const std::size_t at = place_of(group);
-    if (value(at) != expected_value(group)) {
-      return differs(Output::values, at, element_text(input_.dtype, expected_value(group)));
+    if (values_.compare_bytes(at, input_, first_of(group)) != 0) {
+      return differs(Output::values, at, input_.text(first_of(group)));
     }
     if (options_.counts && index(Output::counts, at) != reference_.counts[group]) {
       return differs(Output::counts, at, reference_.counts[group]);
@@ -138,7 +164,22 @@ class Checker {
     return std::nullopt;
   }
 
-  Elements input_;
+  Mismatch check_padding(std::size_t at) const {
+    constexpr std::string_view zeros = "zeros as padding";
+    for (std::size_t part = 0; part < values_.outer; ++part) {
+      if (values_.part(at, part).find_first_not_of('\0') != std::string_view::npos) {
+        return differs(Output::values, at, zeros);
+      }
+    }
+    for (const Output output : {Output::counts, Output::first_index}) {
+      if (wants(options_, output) && index(output, at) != 0) return differs(output, at, zeros);
+    }
+    return std::nullopt;
+  }
+
+  Items input_;
+  Items values_;
+  std::vector<std::int64_t> offsets_;
   const uniq::Options& options_;
   const Reference& reference_;
   const Answer& answer_;
@@ -148,11 +189,28 @@ class Checker {
 
 }  // namespace
 
-std::size_t output_bytes(Output output, uniq::DType dtype, const uniq::Options& options,
-                         std::size_t size, std::size_t groups) {
-  if (!wants(options, output)) return 0;
-  if (output == Output::values) return groups * uniq::size_of(dtype);
-  return (output == Output::inverse ? size : groups) * uniq::size_of(options.index_type);
+OutputSizes output_sizes(Elements input, const uniq::Options& options, std::size_t groups) {
+  const Items items(input, options.axis);
+  const std::size_t length = options.padded ? items.count : std::min(groups, items.count);
+  const std::size_t index = uniq::size_of(options.index_type);
+  __extension__ using Wide = unsigned __int128;
+  const Wide values = items.count == 0 ? 0 : Wide{input.bytes.size()} * length / items.count;
+  return {static_cast<std::size_t>(values), options.inverse ? items.count * index : 0,
+          options.counts ? length * index : 0, options.first_index ? length * index : 0,
+          input.dtype == uniq::DType::string ? (length + 1) * sizeof(std::int64_t) : 0};
+}
+
+OutputSizes output_sizes(Elements input, const uniq::Options& options, const Reference& reference) {
+  OutputSizes sizes = output_sizes(input, options, reference.counts.size());
+  if (input.dtype != uniq::DType::string) return sizes;
+  std::size_t& values = sizes.at(index_of(Output::values));
+  values = 0;
+  for (const std::int64_t first : reference.first_index) values += input.string(first).size();
+  return sizes;
+}
+
+OutputSizes most_output_sizes(Elements input, const uniq::Options& options) {
+  return output_sizes(input, options, ~std::size_t{0});
 }
 
 Mismatch find_mismatch(Elements input, const uniq::Options& options, const Reference& reference,

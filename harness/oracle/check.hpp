@@ -16,15 +16,21 @@ namespace uniqbench {
 /// What a backend returned. Nothing in it is trusted.
 struct Answer {
   std::int64_t groups = 0;
-  std::array<std::span<const std::byte>, 4> outputs{};  ///< Indexed by uniq::Output.
+  std::array<std::span<const std::byte>, uniq::output_count>
+      outputs{};  ///< Indexed by uniq::Output.
 };
 
-/// The size that an output must have: 0 if it is not asked for.
-std::size_t output_bytes(uniq::Output output, uniq::DType dtype, const uniq::Options& options,
-                         std::size_t size, std::size_t groups);
+/// In bytes, indexed by uniq::Output. 0 for one that is not asked for.
+using OutputSizes = std::array<std::size_t, uniq::output_count>;
+
+/// What they must be.
+OutputSizes output_sizes(Elements input, const uniq::Options& options, const Reference& reference);
+/// The same for so many groups, where strings have the input's mean length. It reads no element.
+OutputSizes output_sizes(Elements input, const uniq::Options& options, std::size_t groups);
+OutputSizes most_output_sizes(Elements input, const uniq::Options& options);
 
 /// Compares bits, and describes the first difference: its output, position, expected and actual
-/// value. `reference` is for the same input, order and NaN rule.
+/// value. `reference` is for the same input and options.
 std::optional<std::string> find_mismatch(Elements input, const uniq::Options& options,
                                          const Reference& reference, const Answer& answer);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <functional>
 
 namespace uniqbench {
@@ -14,14 +15,14 @@ using uniq::NanRule;
 /// Sorts the elements by value and then position, and starts a new group wherever one differs from
 /// the one before.
 template <class ValueOf, class Less, class Same>
-Reference group_sorted(Elements input, ValueOf value_of, Less less, Same same) {
+Reference group_sorted(std::size_t size, ValueOf value_of, Less less, Same same) {
   struct Item {
     decltype(value_of(0)) value;
     std::size_t position;
   };
   std::vector<Item> items;
-  items.reserve(input.size());
-  for (std::size_t i = 0; i < input.size(); ++i) items.push_back({value_of(input.bits(i)), i});
+  items.reserve(size);
+  for (std::size_t i = 0; i < size; ++i) items.push_back({value_of(i), i});
   const auto before = [&](const Item& a, const Item& b) {
     return less(a.value, b.value) || (!less(b.value, a.value) && a.position < b.position);
   };
@@ -54,10 +55,11 @@ Reference group_floats(Elements input, NanRule nan) {
       if (a_negative != b_negative) return a_negative;
       return a_negative ? a > b : a < b;
     };
-    return group_sorted(input, [](std::uint64_t bits) { return bits; }, less, std::equal_to{});
+    return group_sorted(
+        input.size(), [&](std::size_t i) { return input.bits(i); }, less, std::equal_to{});
   }
   return group_sorted(
-      input, [&](std::uint64_t bits) { return float_value(input.dtype, bits); },
+      input.size(), [&](std::size_t i) { return float_value(input.dtype, input.bits(i)); },
       [](double a, double b) { return a < b || (!std::isnan(a) && std::isnan(b)); },
       [nan](double a, double b) {
         return a == b || (nan == NanRule::merge && std::isnan(a) && std::isnan(b));
@@ -66,16 +68,56 @@ Reference group_floats(Elements input, NanRule nan) {
 
 Reference in_sorted_order(Elements input, NanRule nan) {
   const auto group_by = [&](auto value_of) {
-    return group_sorted(input, value_of, std::less{}, std::equal_to{});
+    return group_sorted(input.size(), value_of, std::less{}, std::equal_to{});
   };
   switch (kind_of(input.dtype)) {
-    case Kind::boolean: return group_by([](std::uint64_t bits) { return bits != 0; });
-    case Kind::unsigned_integer: return group_by([](std::uint64_t bits) { return bits; });
+    case Kind::boolean: return group_by([&](std::size_t i) { return input.bits(i) != 0; });
+    case Kind::unsigned_integer: return group_by([&](std::size_t i) { return input.bits(i); });
     case Kind::signed_integer:
-      return group_by([&](std::uint64_t bits) { return signed_value(input.dtype, bits); });
+      return group_by([&](std::size_t i) { return signed_value(input.dtype, input.bits(i)); });
+    case Kind::string: return group_by([&](std::size_t i) { return input.string(i); });
     case Kind::floating: break;
   }
   return group_floats(input, nan);
+}
+
+/// Rows compare as the ranks of their numbers do.
+Reference rows_in_sorted_order(const Items& rows, NanRule nan) {
+  const Elements input = rows.array;
+  const bool apart = nan == NanRule::distinct && kind_of(input.dtype) == Kind::floating;
+  const auto ranks = in_sorted_order(input, apart ? NanRule::merge : nan).inverse;
+  const auto compare = [&](std::size_t a, std::size_t b) {
+    for (std::size_t column = 0; column < rows.columns(); ++column) {
+      const auto order = ranks[rows.position(a, column)] <=> ranks[rows.position(b, column)];
+      if (std::is_neq(order)) return order;
+    }
+    return std::strong_ordering::equal;
+  };
+  const auto has_nan = [&](std::size_t row) {
+    for (std::size_t column = 0; column < rows.columns(); ++column) {
+      if (std::isnan(float_value(input.dtype, input.bits(rows.position(row, column))))) return true;
+    }
+    return false;
+  };
+  return group_sorted(
+      rows.count, [](std::size_t row) { return row; },
+      [&](std::size_t a, std::size_t b) { return std::is_lt(compare(a, b)); },
+      [&](std::size_t a, std::size_t b) {
+        return std::is_eq(compare(a, b)) && !(apart && has_nan(a));
+      });
+}
+
+Reference in_runs(const Reference& sorted) {
+  Reference result;
+  for (std::size_t i = 0; i < sorted.inverse.size(); ++i) {
+    if (i == 0 || sorted.inverse[i] != sorted.inverse[i - 1]) {
+      result.first_index.push_back(static_cast<std::int64_t>(i));
+      result.counts.push_back(0);
+    }
+    ++result.counts.back();
+    result.inverse.push_back(std::ssize(result.counts) - 1);
+  }
+  return result;
 }
 
 Reference in_first_order(const Reference& sorted) {
@@ -95,10 +137,12 @@ Reference in_first_order(const Reference& sorted) {
 
 }  // namespace
 
-Reference compute_reference(Elements input, uniq::Order order, NanRule nan) {
-  Reference sorted = in_sorted_order(input, nan);
-  if (order == uniq::Order::sorted) return sorted;
-  return in_first_order(sorted);
+Reference compute_reference(Elements input, const uniq::Options& options) {
+  const Items items(input, options.axis);
+  Reference sorted = items.columns() == 1 ? in_sorted_order(input, options.nan)
+                                          : rows_in_sorted_order(items, options.nan);
+  if (options.order == uniq::Order::sorted) return sorted;
+  return options.order == uniq::Order::consecutive ? in_runs(sorted) : in_first_order(sorted);
 }
 
 }  // namespace uniqbench

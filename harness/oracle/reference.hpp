@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/elements.hpp"
+#include "common/items.hpp"
 
 namespace uniqbench {
 
@@ -17,6 +17,6 @@ struct Reference {
 };
 
 /// For `any` order it gives `first` order.
-Reference compute_reference(Elements input, uniq::Order order, uniq::NanRule nan);
+Reference compute_reference(Elements input, const uniq::Options& options);
 
 }  // namespace uniqbench

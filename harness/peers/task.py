@@ -1,10 +1,11 @@
 """What a peer is asked to do."""
 
+import math
 import os
 import re
 from dataclasses import dataclass
 
-OUTPUTS = ("values", "inverse", "counts", "first_index")
+OUTPUTS = ("values", "inverse", "counts", "first_index", "offsets")
 EXPONENT_BITS = {"float16": 5, "bfloat16": 8, "float32": 8, "float64": 11}
 
 
@@ -18,13 +19,25 @@ def decline_if(condition: bool, reason: str) -> None:
 
 
 def width_of(dtype: str) -> int:
-    return 1 if dtype == "bool" else int(re.sub(r"\D", "", dtype)) // 8
+    return 1 if dtype in ("bool", "string") else int(re.sub(r"\D", "", dtype)) // 8
+
+
+@dataclass
+class Keys:
+    """One input. Strings have their offsets first, and then their data."""
+
+    data: memoryview
+    shape: tuple[int, ...]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
 
 @dataclass
 class Task:
     dtype: str
-    size: int
+    inputs: list[Keys]
     order: str
     nan: str
     outputs: list[str]
@@ -33,6 +46,16 @@ class Task:
     allocation: str
     residency: str
     huge_pages: bool
+    axis: int | None = None
+    padded: bool = False
+
+    @property
+    def size(self) -> int:
+        return max(keys.size for keys in self.inputs)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.axis is not None and len(self.inputs[0].shape) > 1
 
     @property
     def width(self) -> int:
@@ -48,9 +71,14 @@ class Task:
 
     def room(self, output: str) -> int:
         """The bytes that the answer sheet has for it."""
-        if output == "values":
-            return self.size * self.width
-        return self.size * width_of(self.index_type) if output in self.outputs else 0
+        return max(self.most_bytes(output, keys) for keys in self.inputs)
+
+    def most_bytes(self, output: str, keys: Keys) -> int:
+        offsets = 8 * (keys.size + 1) if self.dtype == "string" else 0
+        if output in ("values", "offsets"):
+            return offsets if output == "offsets" else len(keys.data) - offsets
+        count = keys.shape[self.axis or 0] if self.has_rows else keys.size
+        return count * width_of(self.index_type) if output in self.outputs else 0
 
     def has_nan(self, keys: memoryview) -> bool:
         import numpy as np

@@ -15,7 +15,7 @@ from typing import Any
 
 from libraries import PEERS
 from libraries.base import Library
-from task import OUTPUTS, Failure, Task
+from task import OUTPUTS, Failure, Keys, Task
 
 PROTOCOL = 1
 SOCKET_FD = 3
@@ -59,34 +59,48 @@ def peak_host_bytes(call: Callable[[], object]) -> int:
     return max(0, peak - before)
 
 
+def read_inputs(files: list[int], count: int) -> list[Keys]:
+    def mapped(file: int) -> memoryview:
+        empty = os.fstat(file).st_size == 0
+        return memoryview(b"" if empty else mmap.mmap(file, 0, mmap.MAP_PRIVATE, mmap.PROT_READ))
+
+    shared, words = mapped(files[0]), mapped(files[2]).cast("Q").tolist()
+    stride = len(words) // count
+    entries = (words[at : at + stride] for at in range(0, len(words), stride))
+    return [Keys(shared[begin : begin + size], tuple(shape)) for begin, size, *shape in entries]
+
+
 class Loaded:
     """What a `load` message sets up."""
 
     def __init__(self, message: Message, files: list[int]) -> None:
-        self.task = task = Task(message["dtype"], message["size"], **message["request"])
-        shared = mmap.mmap(files[0], 0, mmap.MAP_PRIVATE, mmap.PROT_READ) if task.size else b""
-        length = task.size * task.width
-        self.originals = [
-            memoryview(shared)[i * length : (i + 1) * length] for i in range(message["inputs"])
-        ]
+        self.task = task = Task(
+            message["dtype"], read_inputs(files, message["inputs"]), **message["request"]
+        )
         self.sheet = mmap.mmap(files[1], 0)
-        self.library: Library = PEERS[message["backend"]].open(task, self.originals)
-        self.inputs = [self.library.put(original) for original in self.originals]
-        self.turn = 0
+        self.library: Library = PEERS[message["backend"]].open(task)
+        self.inputs = [self.library.put_input(keys) for keys in task.inputs]
+        changing = any(keys.shape != task.inputs[0].shape for keys in task.inputs)
+        self.calls_per_turn = len(self.inputs) if changing else 1
+        self.turn = -1
 
     def call(self) -> object:
         self.turn = (self.turn + 1) % len(self.inputs)
         return self.library.unique(self.inputs[self.turn])
 
+    def rotation(self) -> None:
+        for _ in range(self.calls_per_turn):
+            self.call()
+
     def answer(self) -> None:
         at = 0
-        for keys, original in zip(self.inputs, self.originals, strict=True):
-            arrays = self.library.unique(keys)
+        rooms = [self.task.room(output) for output in OUTPUTS]
+        for keys, original in zip(self.inputs, self.task.inputs, strict=True):
+            groups, outputs = self.library.fetch_answer(self.library.unique(keys))
             header, at = at, at + GUARD
             sizes = []
-            for output in OUTPUTS:
-                data = self.library.fetch(arrays[output]) if output in arrays else memoryview(b"")
-                room = self.task.room(output)
+            for output, room in zip(OUTPUTS, rooms, strict=True):
+                data = outputs.get(output, memoryview(b""))
                 if len(data) > room:
                     raise Failure(
                         "wrong", f"{output}: expected at most {room} bytes, got {len(data)}"
@@ -94,8 +108,8 @@ class Loaded:
                 self.sheet[at + GUARD : at + GUARD + len(data)] = data
                 sizes.append(len(data))
                 at += -(-room // GUARD) * GUARD + 2 * GUARD
-            struct.pack_into("<q4Q", self.sheet, header, len(arrays["values"]), *sizes)
-            if bytes(self.library.fetch(keys)) != bytes(original):
+            struct.pack_into("<q5Q", self.sheet, header, groups, *sizes)
+            if self.library.fetch_input(keys) != bytes(original.data):
                 raise Failure("wrong", "the input was changed")
 
     def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
@@ -103,10 +117,11 @@ class Loaded:
         self.call()  # As a warm-up.
         calls, total = 0, 0.0
         cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None
+        turn = self.call if self.calls_per_turn == 1 else self.rotation
         while total < seconds:
             # Doubling batches keep the clock's own cost out of short calls.
-            batch = 1 if cold else max(1, calls)
-            total += cold(self.call) if cold else self.time_batch(batch)
+            batch = self.calls_per_turn if cold else max(self.calls_per_turn, calls)
+            total += cold(turn) if cold else self.time_batch(batch)
             calls += batch
         return 1e9 * total / calls
 
@@ -117,9 +132,12 @@ class Loaded:
         return time.perf_counter() - start
 
     def memory(self) -> Message:
+        def call() -> object:
+            return self.library.unique(self.inputs[0])  # Where lengths change it is the longest.
+
         return {
-            "peak_bytes": peak_host_bytes(self.call),
-            "device_bytes": self.library.peak_device_bytes(self.call),
+            "peak_bytes": peak_host_bytes(call),
+            "device_bytes": self.library.peak_device_bytes(call),
             "scratch_bytes": 0,
             "route": "",
         }
@@ -189,7 +207,7 @@ def serve() -> None:
     line = socket.socket(fileno=SOCKET_FD)
     server = Server()
     while True:
-        packet, files, _, _ = socket.recv_fds(line, 1 << 16, 2)
+        packet, files, _, _ = socket.recv_fds(line, 1 << 16, 3)
         if not packet:
             return
         reply = server.reply_to(json.loads(packet), files)

@@ -9,7 +9,8 @@ namespace uniqbench {
 std::string label_of(const WorkloadRecord& workload) {
   if (workload.inputs == 0) return printable(workload.id);
   const std::string name = printable(workload.input + workload.stream);
-  const std::string size = short_count(workload.size);
+  std::string size = (workload.mean_size > 0 ? "up to " : "") + short_count(workload.size);
+  if (workload.columns > 0) size += " x " + short_count(workload.columns);
   const std::string distinct =
       workload.distinct == workload.size ? "all" : short_count(workload.distinct);
   if (!workload.stream.empty()) return fmt::format("{} {}, {} distinct", name, size, distinct);
@@ -32,6 +33,8 @@ std::string label_of(const Request& request) {
   if (options.index_type != plain.options.index_type) {
     label += ", " + name_of(options.index_type) + " indices";
   }
+  if (options.axis) label += fmt::format(", axis {}", *options.axis);
+  if (options.padded) label += ", padded";
   if (request.allocation != plain.allocation) label += ", memory " + name_of(request.allocation);
   if (request.residency != plain.residency) label += ", keys on the " + name_of(request.residency);
   if (!request.huge_pages) label += ", no huge pages";

@@ -36,7 +36,7 @@ std::string limit_text(const Cell& cell) {
   if (cell.request.residency == uniq::Memory::device) {
     return cell.bandwidth_share ? fmt::format("{:.1f}%", 100 * *cell.bandwidth_share) : "-";
   }
-  return cell.floor_ns ? figure(*cell.floor_ns / static_cast<double>(cell.workload.size)) : "-";
+  return cell.floor_ns ? figure(*cell.floor_ns / cell.workload.keys_per_call()) : "-";
 }
 
 std::string times(double ratio) { return ratio < 1e5 ? figure(ratio) + "x" : ">1e5x"; }
@@ -128,7 +128,7 @@ class Table {
       if (!entry.wins && !all_backends_) continue;
       const Cell& cell = *entry.cell;
       const MemoryUse& memory = cell.outcome.memory;
-      const auto keys = static_cast<double>(cell.workload.size);
+      const auto keys = cell.workload.keys_per_call();
       const std::string name = fmt::format(
           "{:<{}}", (entry.wins && tie ? "= " : "") + printable(cell.backend), backend_width);
       text_ += fmt::format(

@@ -39,6 +39,8 @@ Json to_json(const WorkloadRecord& workload) {
   for (const auto& [key, field] : source_fields) {
     if (!(workload.*field).empty()) json[key] = workload.*field;
   }
+  if (workload.columns > 0) json["columns"] = workload.columns;
+  if (workload.mean_size > 0) json["mean_size"] = workload.mean_size;
   return json;
 }
 
@@ -52,6 +54,8 @@ WorkloadRecord workload_from_json(const Json& json) {
   for (const auto& [key, field] : source_fields) {
     workload.*field = unless_null<std::string>(json, key);
   }
+  workload.columns = unless_null<std::size_t>(json, "columns");
+  workload.mean_size = unless_null<double>(json, "mean_size");
   return workload;
 }
 

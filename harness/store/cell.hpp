@@ -25,6 +25,12 @@ struct WorkloadRecord {
   std::string layout{};
   std::string input{};
   std::string stream{};
+  /// Unless 0, the keys are rows of so many numbers, and `size` and `distinct` count rows.
+  std::size_t columns = 0;
+  /// Unless 0, the lengths change: `size` is the longest, and a call's time is the mean.
+  double mean_size = 0;
+
+  double keys_per_call() const { return mean_size > 0 ? mean_size : static_cast<double>(size); }
 };
 
 struct Cell {

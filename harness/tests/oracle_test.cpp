@@ -19,7 +19,7 @@ Reference reference_of(DType dtype, const std::vector<std::uint64_t>& bits, Orde
                        NanRule nan = NanRule::merge) {
   Inputs inputs{dtype};
   inputs.append(bits);
-  return compute_reference(inputs[0], order, nan);
+  return compute_reference(inputs[0], {order, nan});
 }
 
 TEST(Reference, OrdersByValueOrFirstOccurrence) {
@@ -54,8 +54,7 @@ std::string verdict(Order order, const std::array<Numbers, 4>& outputs) {
     set_wanted(options, static_cast<uniq::Output>(i), !outputs.at(i).empty());
     answer.outputs.at(i) = std::as_bytes(std::span(outputs.at(i)));
   }
-  return find_mismatch(input, options, compute_reference(input, order, NanRule::merge), answer)
-      .value_or("right");
+  return find_mismatch(input, options, compute_reference(input, options), answer).value_or("right");
 }
 
 TEST(Check, NamesTheOutputPositionAndBothValues) {
@@ -98,6 +97,38 @@ TEST(Check, AnyOrderTakesEveryConsistentNumberingAndNoSingleChangeToIt) {
       }
     }
   } while (std::ranges::next_permutation(place).found);
+}
+
+TEST(Check, AWrongRowOrPaddingIsNamed) {
+  Inputs inputs{DType::int64};
+  inputs.append(std::vector<std::uint64_t>{5, 4, 5, 1, 2, 1}, {2, 3});
+  const uniq::Options options{.counts = true, .axis = 1, .padded = true};
+  const auto judge = [&](const Numbers& values, const Numbers& counts) {
+    const Answer answer{2,
+                        {std::as_bytes(std::span(values)), {}, std::as_bytes(std::span(counts))}};
+    return find_mismatch(inputs[0], options, compute_reference(inputs[0], options), answer)
+        .value_or("right");
+  };
+  EXPECT_EQ(judge({4, 5, 0, 2, 1, 0}, {1, 2, 0}), "right");
+  EXPECT_EQ(judge({4, 5, 0, 2, 3, 0}, {1, 2, 0}), "values[1]: expected [5, 1], got [5, 3]");
+  EXPECT_EQ(judge({4, 5, 0, 2, 1, 9}, {1, 2, 0}),
+            "values[2]: expected zeros as padding, got [0, 9]");
+  EXPECT_EQ(judge({4, 5, 0, 2, 1, 0}, {1, 2, 7}), "counts[2]: expected zeros as padding, got 7");
+}
+
+TEST(Check, OffsetsAreCheckedBeforeTheyAreFollowed) {
+  Inputs inputs{DType::string};
+  inputs.append_strings(std::vector<std::string_view>{"bb", "a", "bb"});
+  const auto judge = [&](std::string_view values, const Numbers& offsets) {
+    Answer answer{2, {std::as_bytes(std::span(values))}};
+    answer.outputs.back() = std::as_bytes(std::span(offsets));
+    return find_mismatch(inputs[0], {}, compute_reference(inputs[0], {}), answer).value_or("right");
+  };
+  EXPECT_EQ(judge("abb", {0, 1, 3}), "right");
+  EXPECT_EQ(judge("abb", {0, 2, 3}), R"(values[0]: expected "a", got "ab")");
+  EXPECT_EQ(judge("abb", {0, 99, 3}), "offsets[1]: expected 0 to 3, got 99");
+  EXPECT_EQ(judge("abb", {-1, 1, 3}), "offsets[0]: expected 0 to 0, got -1");
+  EXPECT_EQ(judge("abb", {0, 1, 2}), "offsets[2]: expected 3 to 3, got 2");
 }
 
 }  // namespace

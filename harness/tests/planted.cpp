@@ -45,7 +45,7 @@ class Answer {
 
  private:
   uniq::IndexType index_type_;
-  std::array<std::span<std::byte>, 4> arrays_{};
+  std::array<std::span<std::byte>, uniq::output_count> arrays_{};
 };
 
 std::size_t wrong_order(const Call& call) {

@@ -82,6 +82,8 @@ SHAPED = "{'descr': '<i8', 'fortran_order': False, 'shape': (%s)}"
         (npy_bytes(np.array([{}], dtype=object)), "pickled"),
         (pickle.dumps([1, 2]), "pickle"),
         (npy_bytes(np.zeros(2, "c8")), "dtype '<c8' is not supported"),
+        (with_header(SHAPED.replace("<i8", "|S0") % "9,"), "text has 1 to 4,194,304 characters"),
+        (with_header(SHAPED.replace("<i8", f"<U{2**62}") % "4,"), "text has 1 to"),
         (npy_bytes(np.zeros(2, "i4,f4")), "structured"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -122,12 +124,18 @@ def test_generate_writes_what_numpy_reads(uniqbench):
         ("run x.json --resume", "--resume needs --out"),
         ("verify --backend nothing", "matches no backend"),
         ("verify --case nan", "did you mean 'nans'?"),
+        ("unique x.npy --out o --like pytorch", "--like: 'pytorch' is not known; did you mean"),
+        ("unique x.npy --out o --axis 1", "--axis: axis 1 is out of range for an input of 1 dim"),
+        ("unique x.npy --out o --axis 0.5", "--axis: '0.5' is not the number of a dimension"),
+        ("unique x.npy --out o --outputs offsets", "--outputs: 'offsets' is not known"),
+        ("generate --dtype string --size 9 --distinct 2 --columns 2 --out o", "have no columns"),
         ("unique x.npy --out o --order frist", "--order: 'frist' is not known; did you mean"),
         ("generate --dtype int8 --size 999 --distinct max --seed x --out o", "--seed: 'x'"),
         ("generate --dtype int8 --size 999 --duplicate-ratio 0 --out o", "only 256 values"),
     ],
 )
 def test_bad_usage_exits_2(uniqbench, words, message):
+    np.save(uniqbench.folder / "x.npy", [1])
     assert message in uniqbench.refusal(*words.split())
 
 

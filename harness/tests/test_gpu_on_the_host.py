@@ -17,6 +17,14 @@ def test_the_cuda_backends_and_the_captured_call_pass_verify(planted, case):
     assert all(" passed " in line and line.endswith("on the host emulator") for line in lines)
 
 
+@pytest.mark.parametrize("case", ["rows-example", "empty-dimensions", "consecutive-example"])
+def test_rows_and_runs_pass_verify_too(planted, case):
+    flags = [f"--backend={name}" for name in [*OURS, "unique_async"]]
+    *ours, captured = planted("verify", *flags, "--case", case).stdout.splitlines()
+    assert all(" passed " in line and line.endswith("on the host emulator") for line in ours)
+    assert (" passed " in captured) == (case != "rows-example")
+
+
 @pytest.mark.parametrize("workers", ["fresh", "kept"])
 def test_every_backend_runs_with_the_keys_on_either_side(planted, workers):
     _, cells = planted.sweep(

@@ -175,3 +175,9 @@ def test_a_peer_that_fails_costs_only_its_cells(planted, monkeypatch, fault, sta
     assert [cell["status"] for cell in cells] == ["ok", status] * 2
     assert reason in cells[1]["reason"]
     assert cells[1]["repeat"].startswith("UNIQBENCH_PYTHON=")
+
+
+def test_arrow_takes_strings(uniqbench, monkeypatch):
+    find_peer(uniqbench, monkeypatch, "arrow")
+    cases = [f"--case={name}" for name in ("strings-example", "empty-strings", "string-lengths")]
+    assert " passed " in uniqbench("verify", "--backend", "arrow", *cases).stdout

@@ -14,9 +14,7 @@ namespace {
 
 using uniq::DType;
 
-Reference groups_of(const Inputs& inputs) {
-  return compute_reference(inputs[0], uniq::Order::sorted, uniq::NanRule::merge);
-}
+Reference groups_of(const Inputs& inputs) { return compute_reference(inputs[0], {.axis = 0}); }
 
 TEST(Threefry, GivesThePublishedVector) {
   EXPECT_EQ(threefry({}, {}), (Words{0x09218ebde6c85537, 0x55941f5266d86105, 0x4bd25e16282434dc,
@@ -42,7 +40,7 @@ TEST(Threefry, UniformFloatsIncludeLowAndExcludeHigh) {
 TEST(Generate, IdsAndBytesArePinned) {
   const auto expect = [](const Generated& spec, const char* id, const char* hash) {
     EXPECT_EQ(workload_id(spec), id);
-    EXPECT_EQ(content_hash(generate(spec, 1).bytes), hash) << id;
+    EXPECT_EQ(content_hash(generate(spec, 1)[0]), hash) << id;
   };
   expect({DType::int64, 1000, 10}, "dtype=int64/size=1000/distinct=10", "49eb113ca66fd928");
   expect({DType::float16, 50'000, 40'000}, "dtype=float16/size=50000/distinct=40000",
@@ -55,6 +53,9 @@ TEST(Generate, IdsAndBytesArePinned) {
          "dtype=float32/size=900/distinct=80/distribution=hot:0.9/key_range=uniform:-1:0.5/"
          "layout=clustered",
          "c834d522b688e88b");
+  expect({DType::string, 900, 80}, "dtype=string/size=900/distinct=80", "22f4d0f0f49d3fa5");
+  expect({.dtype = DType::int8, .size = 900, .distinct = 700, .columns = 3, .min_size = 5},
+         "dtype=int8/size=900/distinct=700/columns=3/min_size=5", "e163c06ec9620b78");
 }
 
 TEST(Generate, TheDistinctCountIsExactOnEveryAxis) {
@@ -75,10 +76,11 @@ TEST(Generate, TheDistinctCountIsExactOnEveryAxis) {
                    distributions.at(random.below(distributions.size())),
                    ranges.at(random.below(ranges.size())),
                    static_cast<Layout>(random.below(names<Layout>.size()))};
+    if (trial % 3 == 0) spec.columns = 1 + random.below(5);
     spec.distinct = trial % 2 == 0 ? most_distinct(spec) : 1 + random.below(spec.size);
     if (why_impossible(spec)) continue;
     const Inputs inputs = generate(spec, trial);
-    ASSERT_EQ(inputs.size, spec.size) << workload_id(spec);
+    ASSERT_EQ(inputs[0].shape[0], spec.size) << workload_id(spec);
     ASSERT_EQ(groups_of(inputs).counts.size(), spec.distinct) << workload_id(spec);
     ++made;
   }
@@ -117,6 +119,29 @@ TEST(Generate, LayoutsAreWhatTheySay) {
   EXPECT_GT(runs(ranks(Layout::shuffled)), 1900);
 }
 
+TEST(Generate, RowsAndStringsAscendWhenTheLayoutIsSorted) {
+  for (const char* range : {"sparse", "dense"}) {
+    for (const auto& [dtype, columns] : {std::pair{DType::string, 0U}, {DType::int8, 3U}}) {
+      const Generated spec{dtype,          2000,   900, {}, make_key_range(range, {}),
+                           Layout::sorted, columns};
+      EXPECT_TRUE(std::ranges::is_sorted(groups_of(generate(spec, 1)).inverse))
+          << workload_id(spec);
+    }
+  }
+}
+
+TEST(Load, ChangingLengthsReachBothEndsAndBothGrowAndShrink) {
+  const Inputs pool = load(Generated{.size = 600'000, .distinct = 500, .min_size = 40}, 1);
+  ASSERT_EQ(pool.count(), 8);
+  EXPECT_EQ(pool[0].size(), 600'000);
+  EXPECT_EQ(pool[1].size(), 40);
+  EXPECT_EQ(compute_reference(pool[1], {}).counts.size(), 40);
+  std::set<std::size_t> lengths;
+  for (std::size_t i = 0; i < pool.count(); ++i) lengths.insert(pool[i].size());
+  EXPECT_EQ(lengths.size(), 8);
+  EXPECT_EQ(*lengths.rbegin(), 600'000);
+}
+
 TEST(Generate, SkewedCountsFollowTheirLaw) {
   const auto top_counts = [](const Distribution& distribution) {
     auto counts = groups_of(generate({DType::int32, 200'000, 100, distribution}, 1)).counts;
@@ -132,9 +157,9 @@ TEST(Generate, SkewedCountsFollowTheirLaw) {
 TEST(Load, SmallInputsAreRotatedAndStartWithWhatGenerateWrites) {
   const Generated spec{DType::int16, 100'000, 10};
   const Inputs pool = load(spec, 3);
-  ASSERT_EQ(pool.count, 10);
-  EXPECT_EQ(content_hash(pool[0].bytes), content_hash(generate(spec, 3).bytes));
-  EXPECT_NE(content_hash(pool[0].bytes), content_hash(pool[1].bytes));
+  ASSERT_EQ(pool.count(), 10);
+  EXPECT_EQ(content_hash(pool[0]), content_hash(generate(spec, 3)[0]));
+  EXPECT_NE(content_hash(pool[0]), content_hash(pool[1]));
 }
 
 }  // namespace

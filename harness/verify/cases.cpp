@@ -2,28 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "common/names.hpp"
-#include "workload/random.hpp"
+#include "verify/patterns.hpp"
 
 namespace uniqbench {
 namespace {
 
 using uniq::DType;
-using Bits = std::vector<std::uint64_t>;
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-
-template <class Element>
-Bits series(std::size_t size, Element element) {
-  Bits bits(size);
-  for (std::size_t i = 0; i < size; ++i) bits[i] = element(i);
-  return bits;
-}
 
 Bits floats(DType dtype, const std::vector<double>& values) {
   const std::uint64_t quiet_nan = float_format(dtype).sign() - 1;
@@ -32,35 +23,38 @@ Bits floats(DType dtype, const std::vector<double>& values) {
   });
 }
 
-std::uint64_t top_bit(DType dtype) { return std::uint64_t{1} << (8 * uniq::size_of(dtype) - 1); }
-
-/// The patterns at which encodings, empty markers and comparisons go wrong.
-Bits edge_values(DType dtype) {
-  const std::uint64_t top = top_bit(dtype);
-  Bits edges{0, 1, 2, top - 1, top, top + 1, 2 * top - 1, 2 * top - 2};
-  if (kind_of(dtype) == Kind::floating) {
-    const std::uint64_t infinity = float_format(dtype).infinity();
-    for (const std::uint64_t near : {infinity - 1, infinity, infinity + 1}) {
-      edges.insert(edges.end(), {near, near | top});
-    }
-  }
-  return edges;
-}
-
 class FixedCases {
  public:
-  /// In every order and NaN rule, with the index types taking turns.
+  /// In every order and NaN rule, with the index types taking turns, and some padded.
+  void add(const std::string& name, const Inputs& inputs, std::optional<int> axis = {}) {
+    for (const uniq::Order order : all_values<uniq::Order>()) {
+      for (const uniq::NanRule rule : all_values<uniq::NanRule>()) {
+        if (rule != uniq::NanRule::merge && kind_of(inputs.dtype) != Kind::floating) continue;
+        const auto index_type = all_values<uniq::IndexType>().at(cases.size() % 2);
+        const bool padded = cases.size() % 7 == 6;
+        cases.push_back(
+            {name, inputs, {order, rule, index_type, true, true, true, 0, axis, padded}});
+      }
+    }
+    cases.push_back({name, inputs, {.counts = true, .axis = axis}});  // Sorts carry no positions.
+  }
+
   void add(const std::string& name, DType dtype, const std::vector<Bits>& calls) {
     Inputs inputs{dtype};
     for (const Bits& call : calls) inputs.append(call);
-    for (const uniq::Order order : all_values<uniq::Order>()) {
-      for (const uniq::NanRule rule : all_values<uniq::NanRule>()) {
-        if (rule != uniq::NanRule::merge && kind_of(dtype) != Kind::floating) continue;
-        const auto index_type = all_values<uniq::IndexType>().at(cases.size() % 2);
-        cases.push_back({name, inputs, {order, rule, index_type, true, true, true}});
-      }
-    }
-    cases.push_back({name, inputs, {.counts = true}});  // Sorts then carry no positions.
+    add(name, inputs);
+  }
+
+  void add_rows(const std::string& name, DType dtype, const Bits& input, Shape shape, int axis) {
+    Inputs inputs{dtype};
+    inputs.append(input, std::move(shape));
+    add(name, inputs, axis);
+  }
+
+  void add_strings(const std::string& name, const std::vector<std::string>& strings) {
+    Inputs inputs{DType::string};
+    inputs.append_strings(std::vector<std::string_view>(strings.begin(), strings.end()));
+    add(name, inputs);
   }
 
   void add(const std::string& name, DType dtype, const Bits& input) {
@@ -82,7 +76,7 @@ void add_small_cases(FixedCases& all) {
   all.add("negative-zero-first", DType::float32,
           Bits{0xffc00001, 0x80000000, 0x7fc00000, 0x00000000});
   all.add("true-bytes", DType::boolean, Bits{2, 0, 1, 255, 0});
-  for (const DType dtype : all_values<DType>()) {
+  for (const DType dtype : number_dtypes()) {
     const std::uint64_t lowest = kind_of(dtype) == Kind::signed_integer ? top_bit(dtype) : 0;
     all.add("extremes", dtype, Bits{lowest - 1, lowest, 0, lowest - 1});
     all.add("edge-values", dtype, edge_values(dtype));
@@ -123,30 +117,73 @@ void add_large_cases(FixedCases& all) {
   all.add("only-nans", DType::float32, Bits(1 << 17, 0x7fc00000));
 }
 
-template <class Enum>
-Enum any_of(Random& random) {
-  return static_cast<Enum>(random.below(names<Enum>.size()));
+void add_row_cases(FixedCases& all) {
+  const auto minus = [](std::uint64_t number) { return 0 - number; };
+  all.add_rows("rows-example", DType::int32, {512, 0, 1, 0, minus(2), 0, 1, 0}, {4, 2}, 0);
+  all.add_rows("rows-example", DType::float32,
+               floats(DType::float32, {8, nan, 0, 1, 2, 0, 8, nan, -0.0, 1, 2, -0.0}), {4, 3}, 0);
+  all.add_rows("rows-with-nan", DType::float64, floats(DType::float64, {8, nan, 1, 2, 8, nan}),
+               {3, 2}, 0);
+  all.add_rows("nans-between", DType::float32, floats(DType::float32, {5, nan, 3, 5, nan, 3}), {6},
+               0);
+  all.add_rows("empty-dimensions", DType::int64, {}, {4, 0, 2}, 1);
+  all.add_rows("empty-dimensions", DType::float32, {}, {5, 0}, 0);
+  all.add_rows("middle-axis", DType::int16,
+               series(240, [](std::size_t i) { return i / 3 % 20 % 7 * (i % 3) - i / 60; }),
+               {4, 20, 3}, -2);
+  for (const DType dtype : number_dtypes()) {
+    const Bits edges = edge_values(dtype);
+    // Every pair of them, behind columns that put them at the end of a wide row.
+    for (const std::size_t columns : {2, 7}) {
+      const std::size_t rows = edges.size() * edges.size() + 3;
+      const Bits input = series(rows * columns, [&](std::size_t i) {
+        const std::size_t row = i / columns;
+        const std::size_t left = columns - 1 - i % columns;
+        return edges[(left == 0 ? row : row / edges.size() * (left % 2)) % edges.size()];
+      });
+      all.add_rows("edge-rows", dtype, input, {rows, columns}, 0);
+    }
+  }
+  // They differ in their last column alone.
+  constexpr std::size_t wide = 1 << 17;
+  all.add_rows("few-wide-rows", DType::int32,
+               series(8 * wide, [](std::size_t i) { return i % wide == wide - 1 ? i % 3 : 7; }),
+               {8, wide}, 0);
+  all.add_rows("many-narrow-rows", DType::uint16,
+               series(1 << 20, [](std::size_t i) { return i % 9; }), {1 << 20, 1}, 0);
+  all.add_rows("many-rows", DType::int32,
+               series(120'000, [](std::size_t i) { return i % 30'021 * 0x2545f491; }), {40'000, 3},
+               0);
 }
 
-/// Up to 2^limit_bits, with each order of magnitude about as likely.
-std::size_t any_size(Random& random, int limit_bits) {
-  return 1 + random.below(std::uint64_t{1} << random.below(limit_bits + 1));
+void add_string_cases(FixedCases& all) {
+  using namespace std::string_literals;
+  all.add_strings("strings-example", {"k\0x"s, "k\0y"s, "k", "k\0x"s});
+  all.add_strings("no-strings", {});
+  all.add_strings("empty-strings", {"", "", ""});
+  // Round the lengths at which a string stops fitting a word, with the lowest and highest bytes.
+  std::vector<std::string> strings;
+  for (std::size_t i = 0; i < 2000; ++i) {
+    strings.emplace_back(i % 19, "\0a\xff"[i % 3]);
+    if (i % 5 > 0) strings.back() += static_cast<char>(i % 5 * 0x40);
+  }
+  all.add_strings("string-lengths", strings);
+  strings.clear();
+  for (std::size_t i = 0; i < 70'000; ++i) {
+    strings.push_back(fmt::format("{:/>{}}", i * 7919 % 20'011, 70 * (i % 2)));
+  }
+  all.add_strings("common-prefix", strings);
 }
 
-Bits random_input(Random& random, DType dtype, std::size_t size) {
-  const Bits edges = edge_values(dtype);
-  const std::uint64_t edge_percent = std::array{0, 2, 30}.at(random.below(3));
-  // Keys that vary in a random window of bits, round a random base.
-  const std::uint64_t window = (~std::uint64_t{0} >> random.below(64))
-                               << random.below(8 * uniq::size_of(dtype));
-  const std::uint64_t base = random.below(2) == 0 ? 0 : random.next();
-  const Bits values = series(random.below(2) == 0 ? size : any_size(random, 10), [&](std::size_t) {
-    return random.below(100) < edge_percent ? edges[random.below(edges.size())]
-                                            : base + (random.next() & window);
-  });
-  Bits input = series(size, [&](std::size_t) { return values[random.below(values.size())]; });
-  if (random.below(5) == 0) std::ranges::sort(input);
-  return input;
+void add_sequence_cases(FixedCases& all) {
+  all.add("consecutive-example", DType::float32,
+          floats(DType::float32, {1, 1, 2, -0.0, 0, 1, nan, nan, 1, 1}));
+  all.add("long-runs", DType::uint8, series(200'000, [](std::size_t i) { return i / 70'001 % 2; }));
+  std::vector<Bits> calls;
+  for (const std::size_t size : {3, 9000, 0, 100, 20'000, 1, 9000}) {
+    calls.push_back(series(size, [&](std::size_t i) { return i * i % (size / 2 + 1) << 20; }));
+  }
+  all.add("changing-lengths", DType::int64, calls);
 }
 
 }  // namespace
@@ -155,26 +192,10 @@ std::vector<Case> fixed_cases() {
   FixedCases all;
   add_small_cases(all);
   add_large_cases(all);
+  add_row_cases(all);
+  add_string_cases(all);
+  add_sequence_cases(all);
   return std::move(all.cases);
-}
-
-Case random_case(std::uint64_t seed, std::size_t number) {
-  Random random = Random(seed).split("verify").split(number);
-  Case result{fmt::format("random-{}", number), {any_of<DType>(random)}, {}};
-  const auto coin = [&] { return random.below(2) == 0; };
-  result.options = {any_of<uniq::Order>(random),
-                    any_of<uniq::NanRule>(random),
-                    any_of<uniq::IndexType>(random),
-                    coin(),
-                    coin(),
-                    coin(),
-                    static_cast<unsigned>(random.below(4))};
-  const std::size_t size = any_size(random, 16);
-  // The second call finds what the first left in the workspace.
-  for (int call = 0; call < 2; ++call) {
-    result.inputs.append(random_input(random, result.inputs.dtype, size));
-  }
-  return result;
 }
 
 }  // namespace uniqbench

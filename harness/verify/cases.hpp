@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 
 namespace uniqbench {
 

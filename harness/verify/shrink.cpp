@@ -1,25 +1,50 @@
 #include "verify/shrink.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "common/items.hpp"
 #include "common/request.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// Without the call `dropped`, and without the positions [begin, end) of the other calls.
+/// Adds the items outside [begin, end) as an input.
+void append_without(Inputs& inputs, const Items& items, std::optional<int> axis, std::size_t begin,
+                    std::size_t end) {
+  std::vector<std::string_view> parts;
+  for (std::size_t part = 0; part < items.outer; ++part) {
+    for (std::size_t i = 0; i < items.count; ++i) {
+      if (i < begin || i >= end) parts.push_back(items.part(i, part));
+    }
+  }
+  if (inputs.dtype == uniq::DType::string) {
+    inputs.append_strings(parts);
+    return;
+  }
+  std::string data;
+  for (const std::string_view part : parts) data += part;
+  inputs.append_bytes(std::as_bytes(std::span(data)),
+                      shape_with(items.array.shape, axis, parts.size() / items.outer));
+}
+
+/// Without the call `dropped`, and without the items [begin, end) of the other calls.
 Case without(const Case& whole, std::size_t dropped, std::size_t begin, std::size_t end) {
   Case smaller{whole.name, {whole.inputs.dtype}, whole.options};
-  for (std::size_t call = 0; call < whole.inputs.count; ++call) {
-    if (call == dropped) continue;
-    const Elements input = whole.inputs[call];
-    std::vector<std::uint64_t> kept;
-    for (std::size_t i = 0; i < input.size(); ++i) {
-      if (i < begin || i >= end) kept.push_back(input.bits(i));
-    }
-    smaller.inputs.append(kept);
+  const auto axis = whole.options.axis;
+  for (std::size_t call = 0; call < whole.inputs.count(); ++call) {
+    if (call != dropped)
+      append_without(smaller.inputs, {whole.inputs[call], axis}, axis, begin, end);
   }
   return smaller;
+}
+
+std::size_t longest(const Case& example) {
+  std::size_t most = 0;
+  for (std::size_t call = 0; call < example.inputs.count(); ++call) {
+    most = std::max(most, Items(example.inputs[call], example.options.axis).count);
+  }
+  return most;
 }
 
 }  // namespace
@@ -34,14 +59,14 @@ Case shrink(Case failing, const std::function<bool(const Case&)>& still_fails,
     return true;
   };
 
-  for (std::size_t call = failing.inputs.count; call-- > 0 && failing.inputs.count > 1;) {
+  for (std::size_t call = failing.inputs.count(); call-- > 0 && failing.inputs.count() > 1;) {
     adopt(without(failing, call, 0, 0));
   }
-  const std::size_t no_call = failing.inputs.count;
-  for (std::size_t chunk = failing.inputs.size / 2; chunk > 0;) {
+  const std::size_t no_call = failing.inputs.count();
+  for (std::size_t chunk = longest(failing) / 2; chunk > 0;) {
     bool smaller = false;
     for (std::size_t begin = 0;
-         begin < failing.inputs.size && failing.inputs.size > chunk && in_time();) {
+         begin < longest(failing) && longest(failing) > chunk && in_time();) {
       if (adopt(without(failing, no_call, begin, begin + chunk))) {
         smaller = true;
       } else {

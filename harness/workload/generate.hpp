@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 #include "workload/spec.hpp"
 
 namespace uniqbench {
@@ -18,6 +18,9 @@ std::size_t most_distinct(const Generated& spec);
 
 /// Why the workload cannot exist, if it cannot.
 std::optional<std::string> why_impossible(const Generated& spec);
+
+/// Of one key or row. For strings it is a bound, with the offset.
+std::size_t item_bytes(const Generated& spec);
 
 /// For one input, at the peak.
 std::uint64_t memory_to_generate(const Generated& spec);

@@ -14,18 +14,28 @@ namespace {
 constexpr std::size_t pool_elements = std::size_t{1} << 20;
 /// Each input has its own guarded outputs, which outweigh the elements of a tiny one.
 constexpr std::size_t max_pool_inputs = std::size_t{1} << 14;
+/// Inputs of changing length are at least so many.
+constexpr std::size_t least_lengths = 8;
 
 }  // namespace
 
 Extent extent_of(const Workload& workload) {
   if (const auto* spec = std::get_if<Generated>(&workload)) {
-    return {spec->dtype, spec->size, spec->distinct,
-            std::clamp<std::size_t>(pool_elements / spec->size, 1, max_pool_inputs)};
+    const std::size_t numbers = spec->size * std::max<std::size_t>(spec->columns, 1);
+    const std::size_t inputs = std::clamp<std::size_t>(
+        pool_elements / numbers, spec->min_size > 0 ? least_lengths : 1, max_pool_inputs);
+    return {spec->dtype, spec->size,        spec->distinct,
+            inputs,      item_bytes(*spec), spec->columns > 0 ? 2U : 1U};
   }
   if (const auto* file = std::get_if<KeyFile>(&workload)) {
-    return {file->dtype, file->size, file->size / 10 + 1, 1};
+    const std::size_t size = product(file->shape);
+    const std::size_t offset = file->dtype == uniq::DType::string ? 8 : 0;
+    return {file->dtype, size, size / 10 + 1, 1, file->element_bytes + offset, file->shape.size()};
   }
-  return {uniq::DType::int64, 1'000'000, 100'000, 1};
+  if (std::get<RealStream>(workload) == RealStream::wordnet_words) {
+    return {uniq::DType::string, 1'000'000, 100'000, 1, 16};
+  }
+  return {uniq::DType::int64, 1'000'000, 100'000, 1, 8};
 }
 
 std::optional<CellFailure> why_not_loadable(const Workload& workload) {

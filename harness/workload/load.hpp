@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 #include "common/outcome.hpp"
 #include "workload/spec.hpp"
 
@@ -19,7 +19,9 @@ struct Extent {
   uniq::DType dtype;
   std::size_t size;
   std::size_t distinct;
-  std::size_t inputs;  ///< How many different inputs are rotated.
+  std::size_t inputs;      ///< How many different inputs are rotated.
+  std::size_t item_bytes;  ///< Of each of the `size`.
+  std::size_t rank = 1;
 };
 Extent extent_of(const Workload& workload);
 

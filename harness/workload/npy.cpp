@@ -1,6 +1,7 @@
 #include "workload/npy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include "common/errors.hpp"
 #include "common/system.hpp"
 #include "common/text.hpp"
+#include "workload/npy_text.hpp"
 
 namespace uniqbench {
 namespace {
@@ -79,7 +81,7 @@ NpyFile::NpyFile(const fs::path& path) : path_(path), reader_(path) {
     refuse(error.what());
   }
 
-  const std::size_t expected = header_.size * uniq::size_of(header_.dtype);
+  const std::size_t expected = header_.size * header_.type.bytes();
   const std::size_t present =
       file_bytes - magic.size() - version.size() - length.size() - header_bytes;
   if (present != expected) {
@@ -93,13 +95,25 @@ NpyFile::NpyFile(const fs::path& path) : path_(path), reader_(path) {
   }
 }
 
-Inputs NpyFile::read() {
-  const std::size_t width = uniq::size_of(header_.dtype);
-  std::vector<std::byte> bytes(header_.size * width);
+std::vector<std::byte> NpyFile::read_data() {
+  const NpyType type = header_.type;
+  std::vector<std::byte> bytes(header_.size * type.bytes());
   if (reader_.read(bytes) != bytes.size()) refuse("it was truncated while being read");
-  if (header_.byte_order != std::endian::native) swap_bytes(bytes, width);
-  if (header_.fortran_order) bytes = to_c_order(bytes, header_.shape, width);
-  return {header_.dtype, header_.size, 1, std::move(bytes)};
+  if (type.byte_order != std::endian::native) swap_bytes(bytes, uniq::size_of(type.dtype));
+  if (header_.fortran_order) bytes = to_c_order(bytes, header_.shape, type.bytes());
+  return bytes;
+}
+
+Inputs NpyFile::read() {
+  std::vector<std::byte> bytes = read_data();
+  if (header_.type.characters == 0) {
+    return {header_.type.dtype, {{0, bytes.size(), header_.shape}}, std::move(bytes)};
+  }
+  try {
+    return to_strings(header_, bytes);
+  } catch (const InputError& error) {
+    refuse(error.what());
+  }
 }
 
 void NpyFile::refuse(std::string_view cause) const {
@@ -112,23 +126,26 @@ std::string NpyFile::read_bytes(std::size_t count) {
   return bytes;
 }
 
-void write_npy(const fs::path& path, Elements elements, std::endian byte_order) {
-  const std::size_t width = uniq::size_of(elements.dtype);
+void write_npy(const fs::path& path, NpyType type, std::span<const std::size_t> shape,
+               std::span<const std::byte> data) {
+  const std::size_t width = uniq::size_of(type.dtype);
   std::vector<std::byte> swapped;
   std::string_view mark = width == 1 ? "|" : "<";
-  if (byte_order == std::endian::big && width > 1) {
-    swapped.assign(elements.bytes.begin(), elements.bytes.end());
+  if (type.byte_order == std::endian::big && width > 1) {
+    swapped.assign(data.begin(), data.end());
     swap_bytes(swapped, width);
-    elements.bytes = swapped;
+    data = swapped;
     mark = ">";
   }
-  // Version 1.0, then the length of a header that lets the data start at byte 128.
-  constexpr std::array<std::uint8_t, 4> prefix{1, 0, 118, 0};
-  const std::string header = fmt::format(
-      "{:<117}\n", fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                               mark, npy_type_code(elements.dtype), elements.size()));
-  write_file(path,
-             {bytes_of(magic), std::as_bytes(std::span(prefix)), bytes_of(header), elements.bytes});
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", mark,
+                  type.code(), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  // Version 1.0, then the length of a header that lets the data start at a multiple of 128.
+  constexpr std::size_t before = magic.size() + 4;
+  header.resize((before + header.size()) / 128 * 128 + 127 - before, ' ');
+  header += '\n';
+  const std::array<std::uint16_t, 2> prefix{1, static_cast<std::uint16_t>(header.size())};
+  write_file(path, {bytes_of(magic), std::as_bytes(std::span(prefix)), bytes_of(header), data});
 }
 
 }  // namespace uniqbench

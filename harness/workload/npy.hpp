@@ -6,14 +6,24 @@
 #include <string_view>
 #include <vector>
 
-#include "common/elements.hpp"
 #include "common/files.hpp"
+#include "common/inputs.hpp"
 
 namespace uniqbench {
 
-struct NpyHeader {
+struct NpyType {
   uniq::DType dtype = uniq::DType::int64;
+  /// Unless 0, an element is text of so many uint8 (S) or uint32 (U).
+  std::size_t characters = 0;
   std::endian byte_order = std::endian::little;
+
+  std::size_t bytes() const { return uniq::size_of(dtype) * (characters > 0 ? characters : 1); }
+  /// The header's `descr` without its byte order, as in "i8".
+  std::string code() const;
+};
+
+struct NpyHeader {
+  NpyType type{};
   bool fortran_order = false;
   std::vector<std::size_t> shape{};
   std::size_t size = 1;
@@ -30,7 +40,9 @@ class NpyFile {
 
   const NpyHeader& header() const { return header_; }
 
-  /// One input, flattened in C order, in this machine's byte order. Call it once.
+  // Call one of these, once. They give C order, and this machine's byte order.
+  std::vector<std::byte> read_data();
+  /// As one input. Text becomes strings.
   Inputs read();
 
  private:
@@ -42,11 +54,8 @@ class NpyFile {
   NpyHeader header_;
 };
 
-/// As one dimension.
-void write_npy(const fs::path& path, Elements elements,
-               std::endian byte_order = std::endian::little);
-
-/// The header's `descr` without its byte order, as in "i8".
-std::string npy_type_code(uniq::DType dtype);
+/// `data` is in this machine's byte order.
+void write_npy(const fs::path& path, NpyType type, std::span<const std::size_t> shape,
+               std::span<const std::byte> data);
 
 }  // namespace uniqbench

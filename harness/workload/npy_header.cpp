@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <set>
 
-#include "common/names.hpp"
+#include "common/request.hpp"
 #include "workload/npy.hpp"
 #include "workload/spec.hpp"
 
 namespace uniqbench {
 namespace {
 
-constexpr std::size_t max_dimensions = 64;  // NumPy's own limit.
+/// Times `max_size` elements, it still fits 64 bits.
+constexpr std::size_t max_characters = std::size_t{1} << 22;
 
 class Scanner {
  public:
@@ -88,15 +89,26 @@ void parse_descr(Scanner& scanner, NpyHeader& header) {
   if (scanner.accept("[")) throw InputError("it holds a structured array; save one field of it");
   const std::string_view descr = scanner.string();
   std::string_view code = descr;
-  if (code.starts_with('>')) header.byte_order = std::endian::big;
+  if (code.starts_with('>')) header.type.byte_order = std::endian::big;
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   if (code.starts_with('O')) {
     throw InputError(
-        "it holds pickled Python objects, which are never loaded; save numbers instead");
+        "it holds pickled Python objects, which are never loaded; save numbers, or text as an S or "
+        "U array");
   }
-  for (const uniq::DType dtype : all_values<uniq::DType>()) {
-    if (npy_type_code(dtype) == code) {
-      header.dtype = dtype;
+  if (code.starts_with('S') || code.starts_with('U')) {
+    const std::uint64_t characters = parse_count(code.substr(1)).value_or(0);
+    if (characters == 0 || characters > max_characters) {
+      throw InputError(fmt::format("its dtype '{}' is not supported; text has 1 to {} characters",
+                                   descr.substr(0, 40), with_commas(max_characters)));
+    }
+    header.type.dtype = code.starts_with('S') ? uniq::DType::uint8 : uniq::DType::uint32;
+    header.type.characters = characters;
+    return;
+  }
+  for (const uniq::DType dtype : number_dtypes()) {
+    if (NpyType{dtype}.code() == code) {
+      header.type.dtype = dtype;
       return;
     }
   }
@@ -107,7 +119,7 @@ void parse_descr(Scanner& scanner, NpyHeader& header) {
 void parse_shape(Scanner& scanner, NpyHeader& header) {
   scanner.expect("(");
   scanner.items(")", [&] { header.shape.push_back(scanner.integer()); });
-  if (header.shape.size() > max_dimensions) {
+  if (std::ssize(header.shape) > max_dimensions) {
     throw InputError(fmt::format("it has more than {} dimensions", max_dimensions));
   }
   if (std::ranges::count(header.shape, 0) > 0) header.size = 0;
@@ -121,7 +133,9 @@ void parse_shape(Scanner& scanner, NpyHeader& header) {
 
 }  // namespace
 
-std::string npy_type_code(uniq::DType dtype) {
+std::string NpyType::code() const {
+  if (characters > 0)
+    return fmt::format("{}{}", dtype == uniq::DType::uint8 ? 'S' : 'U', characters);
   // NumPy has no bfloat16 of its own. The one that JAX and TensorFlow add is saved as two raw
   // bytes.
   if (dtype == uniq::DType::bfloat16) return "V2";

@@ -84,6 +84,8 @@ std::string workload_id(const Workload& workload) {
   }
   if (spec.key_range.kind != KeyRange{}.kind) id += "/key_range=" + to_text(spec.key_range);
   if (spec.layout != Generated{}.layout) id += "/layout=" + name_of(spec.layout);
+  if (spec.columns > 0) id += fmt::format("/columns={}", spec.columns);
+  if (spec.min_size > 0) id += fmt::format("/min_size={}", spec.min_size);
   return id;
 }
 

@@ -16,6 +16,8 @@ namespace uniqbench {
 /// Far above any machine's memory, and low enough that sizes in bytes cannot overflow.
 inline constexpr std::uint64_t max_size = 1'000'000'000'000;
 
+inline constexpr std::uint64_t max_columns = 1 << 20;
+
 struct Distribution {
   enum class Kind : std::uint8_t { uniform, zipf, hot };
   Kind kind = Kind::uniform;
@@ -52,6 +54,10 @@ struct Generated {
   Distribution distribution{};
   KeyRange key_range{};
   Layout layout = Layout::shuffled;
+  /// Unless 0, the input has the shape (size, columns), and `distinct` counts its rows.
+  std::size_t columns = 0;
+  /// Unless 0, the inputs' lengths change, between this and `size`.
+  std::size_t min_size = 0;
 };
 
 std::size_t distinct_for_ratio(std::size_t size, double duplicate_ratio);
@@ -60,12 +66,13 @@ struct KeyFile {
   std::string name;  ///< As the config has it.
   std::filesystem::path path;
   uniq::DType dtype = uniq::DType::int64;
-  std::size_t size = 0;
+  std::vector<std::size_t> shape{};
+  std::size_t element_bytes = 0;  ///< In the file.
 };
 
-enum class RealStream : std::uint8_t { wordnet, metis };
+enum class RealStream : std::uint8_t { wordnet, metis, wordnet_words };
 template <>
-inline constexpr std::array names<RealStream>{"wordnet", "metis"};
+inline constexpr std::array names<RealStream>{"wordnet", "metis", "wordnet_words"};
 
 using Workload = std::variant<Generated, KeyFile, RealStream>;
 

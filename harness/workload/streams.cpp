@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <sstream>
+#include <utility>
 
 #include "common/files.hpp"
 #include "common/outcome.hpp"
@@ -19,14 +20,14 @@ struct Source {
 };
 
 Source source_of(RealStream stream) {
-  if (stream == RealStream::wordnet) return {"wordnet-base", "usr/share/wordnet/data.noun"};
+  if (stream != RealStream::metis) return {"wordnet-base", "usr/share/wordnet/data.noun"};
   return {"libmetis-doc", "usr/share/doc/libmetis-dev/examples/graphs/mdual.graph"};
 }
 
-/// The XXH3-64 hash of each word of each gloss. A gloss follows its line's "|", and a word is a run
+/// Each word of each gloss. A gloss follows its line's "|", and a word is a run
 /// of ASCII letters, in lower case.
-std::vector<std::uint64_t> gloss_words(std::istream& lines) {
-  std::vector<std::uint64_t> keys;
+std::vector<std::string> gloss_words(std::istream& lines) {
+  std::vector<std::string> words;
   for (std::string line; std::getline(lines, line);) {
     line += ' ';
     std::string word;
@@ -35,11 +36,17 @@ std::vector<std::uint64_t> gloss_words(std::istream& lines) {
       if (std::isalpha(letter) != 0) {
         word += static_cast<char>(std::tolower(letter));
       } else if (!word.empty()) {
-        keys.push_back(XXH3_64bits(word.data(), word.size()));
-        word.clear();
+        words.push_back(std::exchange(word, {}));
       }
     }
   }
+  return words;
+}
+
+std::vector<std::uint64_t> hashes_of(const std::vector<std::string>& words) {
+  std::vector<std::uint64_t> keys;
+  keys.reserve(words.size());
+  for (const std::string& word : words) keys.push_back(XXH3_64bits(word.data(), word.size()));
   return keys;
 }
 
@@ -73,8 +80,14 @@ Inputs read_stream(RealStream stream) {
   const fs::path path = stream_path(stream);
   std::istringstream text(read_file(path));
   Inputs inputs{uniq::DType::int64};
-  inputs.append(stream == RealStream::wordnet ? gloss_words(text) : neighbour_ids(text));
-  if (inputs.size == 0) {
+  if (stream == RealStream::wordnet_words) {
+    const auto words = gloss_words(text);
+    inputs.dtype = uniq::DType::string;
+    inputs.append_strings(std::vector<std::string_view>(words.begin(), words.end()));
+  } else {
+    inputs.append(stream == RealStream::metis ? neighbour_ids(text) : hashes_of(gloss_words(text)));
+  }
+  if (inputs[0].size() == 0) {
     throw CellFailure(Status::unavailable, fmt::format("{} is damaged; reinstall {}", path.string(),
                                                        source_of(stream).package));
   }

@@ -1,11 +1,11 @@
-// Real keys, as int64, read from the files of two Debian packages.
+// Real keys, read from the files of two Debian packages.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
 
-#include "common/elements.hpp"
+#include "common/inputs.hpp"
 #include "workload/spec.hpp"
 
 namespace uniqbench {

@@ -1,6 +1,8 @@
 """Arrow's dictionary_encode with numpy.bincount, or the cheaper kernels that give less."""
 
-from task import Task, decline_if
+import importlib
+
+from task import Keys, Task, decline_if
 
 from libraries.base import Array, HostLibrary
 
@@ -10,6 +12,7 @@ class Arrow(HostLibrary):
     index_types = ("int32", "int64")
     nan_rules = ("bitwise",)
     lacks = ("float16", "bfloat16")
+    takes_strings = True
 
     @classmethod
     def prepare(cls, task: Task) -> None:
@@ -21,6 +24,32 @@ class Arrow(HostLibrary):
     def put(self, keys: memoryview) -> Array:
         return self.module.array(super().put(keys))
 
+    def put_input(self, keys: Keys) -> Array:
+        if self.task.dtype != "string":
+            return super().put_input(keys)
+        head = 8 * (keys.size + 1)
+        buffers = [self.module.py_buffer(bytes(p)) for p in (keys.data[:head], keys.data[head:])]
+        kind = self.module.large_binary()
+        return self.module.Array.from_buffers(kind, keys.size, [None, *buffers])
+
+    def offsets_and_data(self, strings: Array) -> tuple[memoryview, memoryview]:
+        _, offsets, data = strings.buffers()
+        ends = self.numpy.frombuffer(offsets, "i8", len(strings) + 1)
+        return self.fetch(ends), memoryview(data or b"").cast("B")[: ends[-1]]
+
+    def fetch_input(self, array: Array) -> bytes:
+        if self.task.dtype != "string":
+            return super().fetch_input(array)
+        return b"".join(self.offsets_and_data(array))
+
+    def fetch_answer(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
+        if self.task.dtype != "string":
+            return super().fetch_answer(arrays)
+        values = arrays.pop("values")
+        outputs = {name: self.fetch(array) for name, array in arrays.items()}
+        outputs["offsets"], outputs["values"] = self.offsets_and_data(values)
+        return len(values), outputs
+
     def indices(self, array: Array) -> Array:
         return self.numpy.asarray(array, self.task.index_type)
 
@@ -29,11 +58,15 @@ class Arrow(HostLibrary):
         if not self.sorted:
             return outputs
         np = self.numpy
-        values = np.asarray(outputs["values"])
-        if not self.task.outputs:
-            return {"values": np.sort(values)}
-        order = np.argsort(values)  # Faster than Arrow's own sort.
-        outputs["values"] = values[order]
+        values = outputs["values"]
+        if self.task.dtype == "string":
+            order = np.asarray(importlib.import_module("pyarrow.compute").sort_indices(values))
+        else:
+            values = np.asarray(values)
+            if not self.task.outputs:
+                return {"values": np.sort(values)}
+            order = np.argsort(values)  # Faster than Arrow's own sort.
+        outputs["values"] = values.take(order)
         if self.counts:
             outputs["counts"] = outputs["counts"][order]
         if self.inverse:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from task import Failure, Task, decline_if
+from task import Failure, Keys, Task, decline_if
 
 Array = Any  # Each library has its own type.
 Call = Callable[[], object]
@@ -27,6 +27,9 @@ class Library(ABC):
     index_types: tuple[str, ...] = ("int64",)
     #: Another rule is taken too, for keys on which the two agree.
     nan_rules: tuple[str, ...] = ("distinct",)
+    #: Empty if it takes no rows.
+    nan_rules_in_rows: tuple[str, ...] = ()
+    takes_strings = False
 
     @classmethod  # noqa: B027
     def prepare(cls, task: Task) -> None:
@@ -49,6 +52,19 @@ class Library(ABC):
     @abstractmethod
     def fetch(self, array: Array) -> memoryview:
         """Its bytes, on the host."""
+
+    def put_input(self, keys: Keys) -> Array:
+        array = self.put(keys.data)
+        return array.reshape(keys.shape) if self.task.has_rows else array
+
+    def fetch_input(self, array: Array) -> bytes:
+        return bytes(self.fetch(array))
+
+    def fetch_answer(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
+        """The number of groups, and the bytes of each output."""
+        values = arrays["values"]
+        groups = values.shape[self.task.axis] if self.task.has_rows else len(values)
+        return groups, {name: self.fetch(array) for name, array in arrays.items()}
 
     def check_timing(self) -> None:
         """Declines what it can answer, but not in the way that the task would time."""
@@ -84,7 +100,7 @@ class HostLibrary(Library):
         return self.numpy.frombuffer(keys, self.task.dtype).copy()
 
     def fetch(self, array: Array) -> memoryview:
-        return memoryview(self.numpy.ascontiguousarray(array).view("u1"))
+        return memoryview(self.numpy.ascontiguousarray(array).ravel().view("u1"))
 
 
 @dataclass
@@ -93,15 +109,22 @@ class Peer:
     library: type[Library]
     on_gpu: bool = False
 
-    def open(self, task: Task, inputs: list[memoryview]) -> Library:
+    def open(self, task: Task) -> Library:
         library = self.library
+        inputs = [keys.data for keys in task.inputs]
+        nan_rules = library.nan_rules_in_rows if task.has_rows else library.nan_rules
+        decline_if(not nan_rules, "this peer is not given rows")
+        decline_if(
+            task.dtype == "string" and not library.takes_strings, "this peer is not given strings"
+        )
+        decline_if(task.padded, "it does not pad its outputs")
         order = "first-occurrence" if task.order == "first" else task.order
         decline_if(task.order not in library.orders, f"it has no {order} order")
         if task.outputs:
             decline_if(task.index_type not in library.index_types, "its indices are int64")
         library.prepare(task)
-        if task.is_float and task.nan not in library.nan_rules:
-            zeros_differ = "bitwise" in (task.nan, library.nan_rules[0])
+        if task.is_float and task.nan not in nan_rules:
+            zeros_differ = "bitwise" in (task.nan, nan_rules[0])
             decline_if(any(map(task.has_nan, inputs)), NAN_REFUSALS[task.nan])
             if zeros_differ and any(map(task.has_negative_zero, inputs)):
                 raise Failure("unsupported", f"its rule for -0.0 is not that of {task.nan}")

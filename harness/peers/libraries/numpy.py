@@ -9,17 +9,20 @@ from libraries.base import Array, HostLibrary
 
 class NumPy(HostLibrary):
     nan_rules = ("merge", "distinct")
+    nan_rules_in_rows = ("distinct",)
 
     def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
         super().__init__(module, task, on_gpu)
         optional = ("first_index", "inverse", "counts")
         self.names = ["values", *(name for name in optional if name in task.outputs)]
-        self.options = {
+        self.options: dict[str, object] = {
             "return_index": self.first_index,
             "return_inverse": self.inverse,
             "return_counts": self.counts,
             "equal_nan": task.nan == "merge",
         }
+        if task.has_rows:
+            self.options["axis"] = task.axis
         if task.order == "any" and module.lib.NumpyVersion(module.__version__) >= "2.3.0":
             self.options["sorted"] = False
 

@@ -9,6 +9,8 @@ from libraries.base import Array, Call, Library, Stopwatch
 
 
 class Torch(Library):
+    orders = ("sorted", "any", "consecutive")
+
     @classmethod
     def prepare(cls, task: Task) -> None:
         decline_if("first_index" in task.outputs, "it has no first index")
@@ -22,16 +24,19 @@ class Torch(Library):
         self.place = "cuda" if on_gpu else "cpu"
         self.names = ["values", *(name for name in ("inverse", "counts") if name in task.outputs)]
         self.options = {
-            "sorted": task.order == "sorted",
             "return_inverse": "inverse" in task.outputs,
             "return_counts": "counts" in task.outputs,
         }
+        self.operator = module.unique_consecutive
+        if task.order != "consecutive":
+            self.operator = module.unique
+            self.options["sorted"] = task.order == "sorted"
         module.set_num_threads(task.thread_count)
         # Its dtypes differ by version, device and size: from 2^15 keys it takes another sort.
         probe_size = max(2, min(task.size, 2**16))
         try:
             self.dtype = getattr(module, task.dtype)
-            module.unique(module.zeros(probe_size, dtype=self.dtype, device=self.place))
+            self.operator(module.zeros(probe_size, dtype=self.dtype, device=self.place))
         except (AttributeError, RuntimeError) as error:
             lacks = isinstance(error, AttributeError) or "not implemented" in str(error)
             decline_if(lacks, f"it has no unique for {task.dtype}")
@@ -44,7 +49,7 @@ class Torch(Library):
 
     def unique(self, keys: Array) -> dict[str, Array]:
         moves = self.place != self.home
-        result = self.module.unique(keys.to(self.place) if moves else keys, **self.options)
+        result = self.operator(keys.to(self.place) if moves else keys, **self.options)
         arrays = result if isinstance(result, tuple) else (result,)
         if moves:
             arrays = tuple(array.to(self.home) for array in arrays)
