@@ -60,8 +60,9 @@ class ArrayWrapper : public Wrapper {
 
   nb::object values(Block block, Shape shape) const override {
     nb::object array = adopt(std::move(block), dtype_, shape);
-    if (PyArray_ISBYTESWAPPED(as_array(array)))
+    if (PyArray_ISBYTESWAPPED(as_array(array))) {
       checked(PyArray_Byteswap(as_array(array), NPY_TRUE));
+    }
     return array;
   }
 
@@ -77,7 +78,7 @@ class ArrayWrapper : public Wrapper {
 /// As ml_dtypes defines it, or as it comes back from a .npy file: two bytes with no fields.
 bool is_bfloat16(PyArray_Descr* dtype) {
   if (PyDataType_ELSIZE(dtype) != 2) return false;
-  if (dtype->type_num == NPY_VOID) return !PyDataType_HASFIELDS(dtype);
+  if (dtype->type_num == NPY_VOID) return PyDataType_NAMES(dtype) == nullptr;
   return std::string_view(dtype->typeobj->tp_name).ends_with("bfloat16");
 }
 

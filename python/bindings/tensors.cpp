@@ -31,8 +31,9 @@ uniq::DType tensor_dtype(nb::dlpack::dtype given) {
                                                                 {Code::Float, float32},
                                                                 {Code::Float, float64}}};
   for (const auto& [code, dtype] : known) {
-    if (Code{given.code} == code && given.bits == 8 * size_of(dtype) && given.lanes == 1)
+    if (Code{given.code} == code && given.bits == 8 * size_of(dtype) && given.lanes == 1) {
       return dtype;
+    }
   }
   nb::raise_type_error(
       "the tensor's dtype (DLPack code %d, %d bits) is not supported: unique takes bool, integers, "
@@ -56,8 +57,9 @@ std::optional<int> gpu_of(const Tensor& tensor) {
 bool is_contiguous(const Tensor& tensor) {
   std::size_t expected = 1;
   for (std::size_t i = tensor.ndim(); i-- > 0; expected *= tensor.shape(i)) {
-    if (tensor.shape(i) != 1 && std::cmp_not_equal(tensor.stride(i), expected))
+    if (tensor.shape(i) != 1 && std::cmp_not_equal(tensor.stride(i), expected)) {
       return tensor.size() == 0;
+    }
   }
   return true;
 }
@@ -103,8 +105,9 @@ nb::tuple unique_tensor(nb::handle capsule, std::uintptr_t stream, const Setting
               .shape = shape,
               .gpu = gpu_of(tensor),
               .stream = {std::bit_cast<void*>(stream)}};
-  if (input.data == nullptr && tensor.size() > 0)
+  if (input.data == nullptr && tensor.size() > 0) {
     throw std::invalid_argument("the tensor has no data");
+  }
 
   nb::object on_host;
   if (!input.gpu) {

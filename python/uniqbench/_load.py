@@ -67,7 +67,9 @@ def _check_manifest(file: Path) -> None:
         raise ValueError(f"{file} is damaged: {error}") from None
     version = manifest.get("schema_version") if isinstance(manifest, dict) else None
     if type(version) is not int or version < 1:
-        raise ValueError(f"{file} is damaged: its schema_version is not a positive whole number")
+        raise ValueError(
+            f"{file} is damaged: its schema_version is {version!r}, not an integer from 1 up"
+        )
     if version > SCHEMA_VERSION:
         raise ValueError(
             f"{file} has schema version {version}, and this uniqbench reads up to "

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-PROGRAM = Path(__file__).parent / "bin" / "uniqbench"
+from uniqbench import _core
+
+# Beside the compiled module, which in an editable install is not beside this file.
+PROGRAM = Path(_core.__file__).parent / "bin" / "uniqbench"
 
 
 def main() -> NoReturn:
