@@ -34,6 +34,7 @@ class Checkout:
             self.set_sweep(sweep, "gpu_auto")
         self.use(planted.path)
         self.set_sanitizer(CLEAN)
+        self.set_dlpack_check("", 0)
         self.check = Program(root / "scripts/gpu-check", planted.folder)
         self.status = Program(root / "scripts/gpu-status", planted.folder)
 
@@ -47,6 +48,10 @@ class Checkout:
 
     def set_sanitizer(self, text):
         write_script(self.root / "bin/compute-sanitizer", text)
+
+    def set_dlpack_check(self, printed, code):
+        text = f"print({printed!r})\nraise SystemExit({code})\n"
+        (self.root / "scripts/dlpack-check").write_text(text)
 
     def results(self, *flags, code=0):
         *lines, archive = self.check("--out", "out", *flags, code=code).stdout.splitlines()
@@ -69,7 +74,7 @@ def checkout(planted, monkeypatch):
 
 
 def test_a_whole_check_leaves_one_archive_that_unpacks_into_results(checkout):
-    stages = ["verify", "memcheck", "racecheck", "initcheck", *SWEEPS]
+    stages = ["verify", "dlpack", "memcheck", "racecheck", "initcheck", *SWEEPS]
     assert checkout.results() == dict.fromkeys(stages, "passed")
     folder = checkout.unpack()
     sources = json.loads((folder / "gpu/run.json").read_text())["build"]["gpu_sources"]
@@ -95,9 +100,11 @@ def test_a_sanitizer_passes_only_with_a_clean_summary(checkout, sanitizer, resul
     assert results["gpu"] == "passed"
 
 
-def test_a_wrong_backend_fails_its_sweep_and_the_rest_goes_on(checkout):
+def test_a_wrong_backend_fails_its_stage_and_the_rest_goes_on(checkout):
     checkout.set_sweep("gpu", "device_past_end")
+    checkout.set_dlpack_check("torch: rows FAILED", 1)
     results = checkout.results(code=1)
+    assert results["dlpack"] == "failed: see dlpack.log"
     assert (results["gpu"], results["gpu-large"]) == ("failed: see gpu.log", "passed")
 
 
@@ -126,7 +133,10 @@ def test_a_stopped_check_keeps_what_is_finished_and_goes_on_later(checkout):
 def test_without_a_card_it_exits_3_or_rehearses(checkout, uniqbench):
     checkout.use(uniqbench.path)
     assert "--require-gpu" in checkout.check(code=3).stderr
-    assert checkout.results("--rehearse")["verify"] == "skipped: there is no card"
+    checkout.set_dlpack_check("python3 has no uniqbench", 77)
+    results = checkout.results("--rehearse")
+    assert results["verify"] == "skipped: there is no card"
+    assert results["dlpack"] == "skipped: python3 has no uniqbench"
     assert checkout.archive.name.startswith("rehearsal-")
 
 
