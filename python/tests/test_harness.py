@@ -1,0 +1,151 @@
+"""generate, load and the program."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import REPOSITORY, assert_same
+
+import uniqbench
+
+STORED = REPOSITORY / "results/baselines"
+
+
+def program(*words):
+    command = [sys.executable, "-m", "uniqbench", *map(str, words)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_the_program_keeps_its_output_and_exit_code():
+    assert program("--version").stdout.startswith(f"uniqbench {uniqbench.__version__}\n")
+    assert program("nonsense").returncode == 2
+
+
+def test_generate_gives_the_programs_keys(tmp_path):
+    flags = "--dtype int32 --size 1000 --distinct 30 --distribution zipf:1.2 --key-range dense"
+    program("generate", *flags.split(), "--seed", 2**64 - 1, "--out", tmp_path / "keys.npy")
+    keys = uniqbench.generate(
+        np.int32,
+        1e3,
+        distinct=np.int64(30),
+        distribution="zipf:1.2",
+        key_range="dense",
+        seed=2**64 - 1,
+    )
+    assert_same(keys, np.load(tmp_path / "keys.npy"))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "columns", "kind", "shape"),
+    [
+        ("float16", None, "f", (200,)),
+        ("bfloat16", None, "V", (200,)),
+        ("string", None, "S", (200,)),
+        ("int32", 3, "i", (200, 3)),
+    ],
+)
+def test_generated_keys_have_the_groups_that_were_asked_for(dtype, columns, kind, shape):
+    keys = uniqbench.generate(dtype, 200, 0.9, columns=columns)
+    assert (keys.dtype.kind, keys.shape, uniqbench.unique(keys, axis=0).groups) == (kind, shape, 20)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "cause"),
+    [
+        ({"duplicate_ratio": 2}, ValueError, "^duplicate_ratio"),
+        ({"duplicate_ratio": None}, ValueError, "one of duplicate_ratio and distinct"),
+        ({"size": -1}, ValueError, "^size"),
+        ({"size": "10"}, TypeError, "size must be a number, not str"),
+        ({"size": 1e12, "duplicate_ratio": 1}, (MemoryError, ValueError), "memory|size"),
+        ({"dtype": "int7"}, ValueError, "int7"),
+        ({"dtype": "bool"}, ValueError, "cannot exist"),
+        ({"layout": "--help"}, ValueError, "layout"),
+    ],
+)
+def test_generate_names_a_bad_argument(arguments, error, cause):
+    with pytest.raises(error, match=cause):
+        uniqbench.generate(**{"dtype": "int64", "size": 10, "duplicate_ratio": 0} | arguments)
+
+
+def test_a_fresh_run_loads_into_pandas(tmp_path):
+    sweep = {
+        "dtype": "int32",
+        "size": 100,
+        "distinct": [5, 50],
+        "outputs": [[], ["inverse", "counts"]],
+    }
+    config = {"round_seconds": 0.0005, "backends": ["flat_hash"], "sweeps": [sweep]}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    assert program("run", tmp_path / "config.json", "--out", tmp_path / "run").returncode == 0
+    frame = pd.DataFrame(uniqbench.load(tmp_path / "run"))
+    table = frame.pivot(index="distinct", columns="outputs", values="median_ns")
+    assert (list(table.index), list(table.columns)) == ([5, 50], ["", "inverse+counts"])
+    assert (table > 0).all(axis=None)
+    assert frame.loc[0, "workload"] == "dtype=int32/size=100/distinct=5"
+
+
+@pytest.fixture
+def run(tmp_path):
+    return shutil.copytree(STORED, tmp_path / "run")
+
+
+def edit(file, change):
+    file.write_bytes(change(file.read_bytes()))
+
+
+def test_new_fields_pass_through_and_hide_no_other(run):
+    edit(
+        run / "cells.jsonl",
+        lambda text: text.replace(b'"request":{', b'"new":1,"request":{"axis":0,"size":7,'),
+    )
+    record, stored = uniqbench.load(str(run))[0], uniqbench.load(STORED)[0]
+    assert record == stored | {"new": 1, "axis": 0, "request_size": 7}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: b"\xef\xbb\xbf" + text,
+        lambda text: text.replace(b"\n", b"\r\n\r\n"),
+        bytes.rstrip,
+    ],
+)
+def test_an_editors_changes_do_no_harm(run, change):
+    edit(run / "cells.jsonl", change)
+    edit(run / "run.json", change)
+    assert uniqbench.load(run) == uniqbench.load(STORED)
+
+
+def test_a_torn_last_line_is_skipped_with_a_warning(run):
+    edit(run / "cells.jsonl", lambda text: text[:-30])
+    with pytest.warns(UserWarning, match="is cut short"):
+        records = uniqbench.load(run)
+    assert records == uniqbench.load(STORED)[:-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("run.json", b'"schema_version": 1', b'"schema_version": 2', "install a later one"),
+        ("run.json", b'"schema_version": 1', b'"schema_version": "1"', "is damaged: its schema"),
+        ("run.json", b"{", b"", "run.json is damaged"),
+        ("cells.jsonl", b"\n", b"\n{\n", "line 2 is damaged: it is not JSON"),
+        ("cells.jsonl", b"\n", b"\n[]\n", "line 2 is damaged: it is not a JSON object"),
+        ("cells.jsonl", b'"status"', b'"state"', "line 1 is damaged: 'status' is missing"),
+        ("cells.jsonl", b'"median_ns"', b'"median"', "line 1 is damaged: .*median_ns"),
+        ("cells.jsonl", b"{", b"\xff", "byte 0 is not UTF-8"),
+    ],
+)
+def test_a_damaged_or_later_run_is_refused_with_the_place(run, name, old, new, cause):
+    edit(run / name, lambda text: text.replace(old, new, 1))
+    with pytest.raises(ValueError, match=cause):
+        uniqbench.load(run)
+
+
+def test_a_folder_without_a_run_is_not_found(tmp_path):
+    with pytest.raises(FileNotFoundError, match="not the folder of a run"):
+        uniqbench.load(tmp_path)
