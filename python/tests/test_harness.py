@@ -60,7 +60,7 @@ def test_generated_keys_have_the_groups_that_were_asked_for(dtype, columns, kind
         ({"duplicate_ratio": None}, ValueError, "one of duplicate_ratio and distinct"),
         ({"size": -1}, ValueError, "^size"),
         ({"size": "10"}, TypeError, "size must be a number, not str"),
-        ({"size": 1e12, "duplicate_ratio": 1}, (MemoryError, ValueError), "memory|size"),
+        ({"size": 1e12, "duplicate_ratio": 1}, MemoryError, "memory"),
         ({"dtype": "int7"}, ValueError, "int7"),
         ({"dtype": "bool"}, ValueError, "cannot exist"),
         ({"layout": "--help"}, ValueError, "layout"),
