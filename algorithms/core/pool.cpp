@@ -46,9 +46,7 @@ void* Pool::borrow(Memory memory, std::size_t bytes) {
         "the workspace cannot grow while its stream is captured; make the same call once before");
   }
 
-  // The new block replaces idle ones that are nearly its size, or inputs that grow a little at a
-  // time would leave one behind for every length.
-  drop_idle_blocks(bytes / 2, bytes);
+  drop_outgrown_block(memory, bytes);
   take(bytes);
   try {
     blocks_.push_back({Allocation(memory, bytes), memory, true});
@@ -88,7 +86,7 @@ void Pool::refund(std::size_t bytes) noexcept {
 }
 
 void Pool::take(std::size_t bytes) {
-  if (bytes > limit_ - held_) drop_idle_blocks(0, held_);
+  if (bytes > limit_ - held_) drop_idle_blocks();
   if (bytes > limit_ - held_) {
     throw OutOfMemory("the call needs at least " + std::to_string(held_ + bytes) +
                       " bytes of scratch memory, but the workspace's limit is " +
@@ -98,12 +96,24 @@ void Pool::take(std::size_t bytes) {
   peak_ = std::max(peak_, held_);
 }
 
-void Pool::drop_idle_blocks(std::size_t above, std::size_t up_to) {
-  std::erase_if(blocks_, [&](const Block& block) {
+/// A new block replaces an idle one that is nearly its size, or inputs that grow a little at a time
+/// would leave one behind for every length. It replaces only one, so that the pool still serves
+/// every call that it served before.
+void Pool::drop_outgrown_block(Memory memory, std::size_t bytes) {
+  const auto outgrown_bytes = [&](const Block& block) {
     const std::size_t size = block.allocation.bytes();
-    const bool drop = !block.lent && size > above && size <= up_to;
-    if (drop) held_ -= size;
-    return drop;
+    return !block.lent && block.memory == memory && size <= bytes ? size : 0;
+  };
+  const auto largest = std::ranges::max_element(blocks_, {}, outgrown_bytes);
+  if (largest == blocks_.end() || outgrown_bytes(*largest) <= bytes / 2) return;
+  held_ -= largest->allocation.bytes();
+  blocks_.erase(largest);
+}
+
+void Pool::drop_idle_blocks() {
+  std::erase_if(blocks_, [&](const Block& block) {
+    if (!block.lent) held_ -= block.allocation.bytes();
+    return !block.lent;
   });
 }
 

@@ -58,9 +58,10 @@ class Pool {
 
   static constexpr std::size_t usual_blocks = 8;
 
-  // These two need the lock.
+  // These need the lock.
   void take(std::size_t bytes);
-  void drop_idle_blocks(std::size_t above, std::size_t up_to);
+  void drop_outgrown_block(Memory memory, std::size_t bytes);
+  void drop_idle_blocks();
 
   std::mutex mutex_;
   std::vector<Block> blocks_;

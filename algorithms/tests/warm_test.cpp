@@ -1,0 +1,94 @@
+// A warm workspace allocates nothing. The linker sends the library's allocations through here.
+#include <atomic>
+
+#include "support.hpp"
+
+namespace {
+std::atomic<std::size_t> allocations = 0;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+extern "C" {
+void* __real_malloc(std::size_t bytes);
+void* __real__Znwm(std::size_t bytes);
+int __real_posix_memalign(void** data, std::size_t alignment, std::size_t bytes);
+
+void* __wrap_malloc(std::size_t bytes) {
+  ++allocations;
+  return __real_malloc(bytes);
+}
+void* __wrap__Znwm(std::size_t bytes) {
+  ++allocations;
+  return __real__Znwm(bytes);
+}
+int __wrap_posix_memalign(void** data, std::size_t alignment, std::size_t bytes) {
+  ++allocations;
+  return __real_posix_memalign(data, alignment, bytes);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace uniq::test {
+namespace {
+
+constexpr std::size_t longest = 300'000;
+constexpr std::array lengths{longest / 3, std::size_t{10}, longest,       std::size_t{5000},
+                             longest / 2, std::size_t{0},  longest - 999, std::size_t{40'000}};
+
+/// The allocations of each pass over inputs of all the lengths.
+std::vector<std::size_t> allocations_by_pass(const Backend& backend, InputView input,
+                                             const Options& options, std::size_t columns = 1) {
+  std::array<Bits, output_count> room;
+  room.fill(Bits(4 * longest));
+  const auto buffer = [&](std::size_t i) { return OutputBuffer{room.at(i).data(), 32 * longest}; };
+  const OutputViews outputs{Memory::host, buffer(0), buffer(1), buffer(2), buffer(3), buffer(4)};
+  Workspace workspace;
+  std::vector<std::size_t> counts(3);
+  for (std::size_t& count : counts) {
+    const std::size_t before = allocations;
+    for (const std::size_t length : lengths) {
+      const std::array shape{length, columns};
+      input.size = length * columns;
+      input.shape = shape;
+      backend.run(input, options, outputs, workspace);
+    }
+    count = allocations - before;
+  }
+  return counts;
+}
+
+const auto only_the_first = testing::ElementsAre(testing::Gt(0), 0, 0);
+
+TEST(ChangingLengths, AllocateNothingOnceEachHasBeenSeen) {
+  for (const char* name : {"auto", "flat_hash", "partitioned_hash", "direct", "simd_sort"}) {
+    for (const std::size_t distinct : {std::size_t{100}, longest / 10, longest}) {
+      const Bits keys = scattered(longest, distinct);
+      for (const Order order : {Order::sorted, Order::first}) {
+        Options options = all_outputs(order);
+        options.threads = 1;
+        EXPECT_THAT(
+            allocations_by_pass(find_backend(name), {keys.data(), 0, DType::int64}, options),
+            only_the_first)
+            << name << ", " << distinct << " distinct, order " << static_cast<int>(order);
+      }
+    }
+  }
+}
+
+TEST(ChangingLengths, OfRowsAndStringsAllocateNothingEither) {
+  const Bits keys = scattered(3 * longest, longest / 10 + 1);
+  const Bits offsets = series(longest + 1, [](std::size_t i) { return 8 * i + i % 5; });
+  const InputView strings{keys.data(),  0,  DType::string,
+                          Memory::host, {}, reinterpret_cast<const std::int64_t*>(offsets.data())};
+  for (const Order order : {Order::sorted, Order::consecutive}) {
+    const Options options{order, NanRule::merge, IndexType::int32, true, true, true, 1, 0, true};
+    EXPECT_THAT(allocations_by_pass(default_backend(), strings, options), only_the_first);
+    for (const DType dtype : {DType::float16, DType::int64}) {
+      EXPECT_THAT(allocations_by_pass(default_backend(), {keys.data(), 0, dtype}, options, 3),
+                  only_the_first);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace uniq::test
