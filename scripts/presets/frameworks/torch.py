@@ -43,7 +43,7 @@ class Torch(Framework):
         Bug(
             "nan-order",
             lambda case: sorts_unstably(case) and case.nans > 1,
-            Case.of([nan] * 17, "float32"),
+            Case.of([nan, -nan] * 9, "float32"),
             spoils=("output", "inverse_indices"),
         ),
     )
