@@ -69,8 +69,9 @@ def _flags(arguments: dict[str, Any], kind: type | tuple[type, ...], expected: s
             continue
         if isinstance(value, bool) or not isinstance(value, kind):
             raise TypeError(f"{name} must be {expected}, not {type(value).__name__}")
-        is_whole = isinstance(value, float) and value.is_integer()  # As 1e6 is.
-        words += ["--" + name.replace("_", "-"), str(int(value) if is_whole else value)]
+        if isinstance(value, float) and value.is_integer():  # As 1e6 is.
+            value = int(value)
+        words += ["--" + name.replace("_", "-"), str(value)]
     return words
 
 
