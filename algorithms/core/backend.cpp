@@ -104,7 +104,7 @@ Support Backend::available() const {
 }
 
 Support Backend::supports(const Request& request) const {
-  if (std::string problem = core::axis_problem(request); !problem.empty()) return {problem};
+  if (const std::string problem = core::axis_problem(request); !problem.empty()) return {problem};
   const core::Slices slices = core::slices_of(request);
   if (request.options.index_type == IndexType::int32 &&
       slices.count > std::numeric_limits<std::int32_t>::max()) {
@@ -126,6 +126,10 @@ std::size_t Backend::run(const InputView& input, const Options& options, const O
                          Workspace& workspace, Stream stream) const {
   const Call call{input, options, outputs, workspace, stream};
   check_call(*this, call);
+  // In a capture the call is about to fail, and CUDA would refuse to free a block.
+  if (device == Device::cpu || !core::device_is_capturing(stream)) {
+    core::Pool::of(workspace).consolidate(memory());
+  }
   const std::size_t groups = core::answer(*this, call);
   if (outputs.group_count != nullptr) {
     const auto count = static_cast<std::int64_t>(groups);

@@ -1,5 +1,6 @@
 #include "core/layers.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "core/device_runtime.hpp"
@@ -24,8 +25,22 @@ OutputBuffer claim_zeros(const Call& call, Output output, std::size_t count, std
   return {data, count * width};
 }
 
+/// They are all equal, and take no memory, so there may be more of them than any pass could cover.
+std::size_t answer_empty_rows(const Call& call) {
+  const std::size_t count = slices_of(call).count;
+  const std::size_t index = size_of(call.options.index_type);
+  claim_zeros(call, Output::inverse, count, index);
+  claim_zeros(call, Output::first_index, 1, index);
+  if (void* counts = claim_output(call, Output::counts, 1)) {
+    static_assert(std::endian::native == std::endian::little);
+    copy(counts, call.outputs.memory, &count, Memory::host, index, call.stream);
+  }
+  return 1;
+}
+
 std::size_t answer_by_kind(const Backend& backend, const Call& call) {
   if (call.input.dtype == DType::string) return answer_strings(backend, call);
+  if (call.input.size == 0) return answer_empty_rows(call);
   if (!slices_of(call).are_rows()) return answer_flat(backend, call);
   return backend.device == Device::cpu ? answer_host_rows(backend, call)
                                        : answer_device_rows(backend, call);
@@ -38,8 +53,10 @@ std::size_t answer(const Backend& backend, const Call& call) {
     claim_zeros(call, Output::offsets, 1, sizeof(std::int64_t));
     return 0;
   }
-  if (!call.options.padded) return answer_by_kind(backend, call);
+  const bool queues_zeros = call.options.padded || call.input.size == 0;
+  if (!queues_zeros) return answer_by_kind(backend, call);
   const auto pad_and_answer = [&] {
+    if (!call.options.padded) return answer_by_kind(backend, call);
     const OutputViews outputs = padded_outputs(call);
     return answer_by_kind(backend,
                           {call.input, call.options, outputs, call.workspace, call.stream});

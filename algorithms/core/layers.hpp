@@ -14,7 +14,7 @@ inline constexpr std::size_t most_device_row_bytes = 64;
 /// Chooses among the others.
 std::size_t answer(const Backend& backend, const Call& call);
 
-// These need at least one element.
+// These need an input that is not empty.
 std::size_t answer_flat(const Backend& backend, const Call& call);
 std::size_t answer_strings(const Backend& backend, const Call& call);
 std::size_t answer_host_rows(const Backend& backend, const Call& call);

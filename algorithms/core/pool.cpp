@@ -1,6 +1,7 @@
 #include "core/pool.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -24,8 +25,29 @@ Pool& Pool::of(Workspace& workspace) {
   return *workspace.pool_;
 }
 
+void Pool::consolidate(Memory memory) {
+  if (blocks_.empty() || limit_ != std::numeric_limits<std::size_t>::max()) return;
+  Arena& arena = arenas_.at(static_cast<std::size_t>(memory));
+  if (!arena.is_idle() || std::ranges::any_of(blocks_, &Block::lent)) return;  // A nested call.
+  std::size_t bytes = arena.bytes();
+  const std::size_t replaced = std::erase_if(blocks_, [&](const Block& block) {
+    if (block.memory == memory) bytes += block.allocation.bytes();
+    return block.memory == memory;
+  });
+  if (replaced == 0) return;
+  held_ -= bytes;
+  arena = {};
+  try {
+    arena = Arena(Allocation(memory, bytes + bytes / 4 + replaced * Arena::alignment));
+  } catch (const OutOfMemory&) {
+    return;  // The call may still fit, in blocks.
+  }
+  take(arena.bytes());
+}
+
 void* Pool::borrow(Memory memory, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
+  if (void* slice = arenas_.at(static_cast<std::size_t>(memory)).borrow(bytes)) return slice;
   // While a block is lent, its spare bytes count against the limit and cannot be dropped.
   const std::size_t most_spare = may_allocate_ ? limit_ / 64 : limit_;
   Block* best = nullptr;
@@ -62,6 +84,8 @@ void Pool::give_back(const void* data) noexcept {
   for (Block& block : blocks_) {
     if (block.allocation.data() == data) block.lent = holding_;
   }
+  if (holding_) return;
+  for (Arena& arena : arenas_) arena.give_back(data);
 }
 
 Pool::Hold::Hold(Pool& pool, bool may_allocate) : pool_(pool) {
@@ -73,6 +97,7 @@ Pool::Hold::~Hold() {
   pool_.holding_ = false;
   pool_.may_allocate_ = true;
   for (Block& block : pool_.blocks_) block.lent = false;
+  for (Arena& arena : pool_.arenas_) arena.give_back_all();
 }
 
 void Pool::charge(std::size_t bytes) {

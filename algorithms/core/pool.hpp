@@ -1,6 +1,7 @@
 // The inside of a Workspace: blocks that are lent to a call and kept for the next one.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <mutex>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/arena.hpp"
 #include "core/tuning.hpp"
 #include "uniq/memory.hpp"
 #include "uniq/workspace.hpp"
@@ -21,7 +23,13 @@ class Pool {
 
   explicit Pool(std::size_t limit) : limit_(limit) { blocks_.reserve(usual_blocks); }
 
-  /// The smallest idle block that fits, or a new one. It may hold anything.
+  /// Before a call, it replaces the blocks that earlier calls added by one arena, with a quarter to
+  /// spare. Separate blocks would fit only arrays of their own sizes. A pool with a limit keeps its
+  /// blocks, since an arena that is in use cannot be dropped to make room.
+  void consolidate(Memory memory);
+
+  /// A slice of the arena, or the smallest idle block that fits, or a new one. It may hold
+  /// anything.
   void* borrow(Memory memory, std::size_t bytes);
   void give_back(const void* data) noexcept;
 
@@ -65,6 +73,7 @@ class Pool {
 
   std::mutex mutex_;
   std::vector<Block> blocks_;
+  std::array<Arena, 2> arenas_;  ///< By Memory.
   std::size_t limit_;
   std::size_t held_ = 0;
   std::size_t peak_ = 0;

@@ -1,5 +1,6 @@
 // Rows on the host. If the ranges of their columns fit 64 bits together, each row is packed into
-// one integer that sorts as it does. Wider rows are hashed and compared: see wide_keys.hpp.
+// one integer that sorts as it does. Wider rows are grouped by their first 8 bytes or by their
+// hashes, and compared: see wide_keys.hpp.
 #include <bit>
 #include <cstring>
 #include <mutex>
@@ -162,7 +163,11 @@ GroupOrder group_rows(const Backend& backend, const Slices& slices, Grouping& gr
   Scratch<Key> copy;
   const Rows<Key> rows = line_up(groups.call, slices, copy);
   const auto packing = find_packing(groups.call, rows, slices.count);
-  if (!packing) return WideGroups(rows, groups, rows.columns).find(backend);
+  if (!packing) {
+    WideGroups wide(rows, groups, rows.columns);
+    if (groups.call.options.order == Order::sorted && wide.find_by_start(backend)) return {};
+    return wide.find(backend);
+  }
   if (packing->bits() <= 32) {
     group_packed<std::uint32_t>(backend, rows, *packing, groups);
   } else {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -69,6 +70,18 @@ class WideGroups {
     return arrange(Arrangement::by_first);
   }
 
+  /// Sorted order in one step, if the first 8 bytes of the elements tell them apart. Otherwise it
+  /// returns false: at once if a sample shows that, and else after one wasted call of the backend.
+  bool find_by_start(const Backend& backend) {
+    if (!sample_differs_at_start()) return false;
+    const Scratch<std::uint64_t> keys(pool_, groups_.elements);
+    for_all([&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) keys[i] = wide_.digit(i, 0);
+    });
+    groups_.find(backend, keys.data(), Order::sorted, /*needs_inverse=*/true);
+    return !collided([](std::size_t /*i*/) { return true; });
+  }
+
   /// For groups that are `by_first` or `by_key`.
   GroupOrder arrange(Arrangement now) const {
     const Order order = groups_.call.options.order;
@@ -102,17 +115,39 @@ class WideGroups {
     const Scratch<std::uint64_t> keys(pool_, groups_.elements);
     for_all([&](std::size_t begin, std::size_t end) { wide_.hash(begin, end, keys.data()); });
     groups_.find(backend, keys.data(), Order::first, /*needs_inverse=*/true);
-    if (groups_.size == groups_.elements || !collided(keys.data())) return;
+    if (!collided([all = keys.data()](std::size_t i) { return all[i] >= hashed_bit; })) return;
     rank_exactly(keys.data());
     groups_.find(backend, keys.data(), Order::first, /*needs_inverse=*/false);
     pool_.route = "a comparison sort, after two hashes collided";
   }
 
-  bool collided(const std::uint64_t* keys) const {
+  bool sample_differs_at_start() const {
+    // So many picks are likely to hold a clash, if most elements have a partner that clashes.
+    const auto size = static_cast<std::size_t>(2 * std::sqrt(groups_.elements));
+    struct Pick {
+      std::uint64_t start;
+      std::size_t position;
+    };
+    const Scratch<Pick> picks(pool_, size);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t position = (hash(i, 0) >> 8) % groups_.elements;
+      picks[i] = {wide_.digit(position, 0), position};
+    }
+    std::ranges::sort(picks, {}, &Pick::start);
+    const auto clash = [this](const Pick& a, const Pick& b) {
+      return a.start == b.start && !wide_.equal(a.position, b.position);
+    };
+    return std::ranges::adjacent_find(picks, clash) == picks.end();
+  }
+
+  /// Whether an element that is `in_doubt` differs from the first of its group.
+  template <class InDoubt>
+  bool collided(InDoubt in_doubt) const {
+    if (groups_.size == groups_.elements) return false;
     std::atomic<bool> found = false;
     for_all([&](std::size_t begin, std::size_t end) {
       for_each_chosen(
-          begin, end, [keys](std::size_t i) { return keys[i] >= hashed_bit; },
+          begin, end, in_doubt,
           [&found, wide = wide_, first = groups_.first, ids = groups_.inverse](std::size_t i) {
             if (!wide.equal(i, first.get(ids.get(i)))) found = true;
           });

@@ -32,8 +32,8 @@ TEST(DefaultConcurrency, TheSharedLayersAgreeWithTheOracle) {
   uniqbench::Inputs wide{DType::int64};
   wide.append(scattered(3000, 91), {1000, 3});
   const std::string letters = "abcdefghijklmnopqrstuvwxyz";
-  std::vector<std::string_view> words;
-  for (std::size_t i = 0; i < 1000; ++i) words.emplace_back(&letters[i / 3 % 7], i / 2 % 13);
+  std::vector<std::string_view> words(1000);
+  for (std::size_t i = 0; i < 1000; ++i) words[i] = {&letters[i / 3 % 7], i / 2 % 13};
   uniqbench::Inputs strings{DType::string};
   strings.append_strings(words);
   on_four_threads([&] {

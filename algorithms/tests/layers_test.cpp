@@ -92,10 +92,17 @@ TEST_P(Layers, EqualHashesMergeNothing) {
   if (!on_host()) GTEST_SKIP() << "the device hashes no rows";
   core::Pool::of(workspace).tuning.wide_hash_mask = 0;
   const Bits input{~0ULL, 0, 0, ~0ULL, ~0ULL, 0};
-  EXPECT_EQ(rows(DType::uint64, input, {3, 2}, 0).inverse, (Indices{1, 0, 1}));
+  EXPECT_EQ(rows(DType::uint64, input, {3, 2}, 0, all_outputs(Order::first)).inverse,
+            (Indices{0, 1, 0}));
   EXPECT_THAT(workspace.route(), testing::HasSubstr("collided"));
   EXPECT_EQ(strings({"a long word", "a long ward", "a long word"}, all_outputs()).inverse,
             (Indices{1, 0, 1}));
+}
+
+TEST_P(Layers, OnePairOfRowsWithTheSameStartIsNotMerged) {
+  Bits input = scattered(2000, 2000);
+  input[1200] = input[400];  // No sample is likely to have both.
+  EXPECT_EQ(rows(DType::uint64, input, {1000, 2}, 0).counts, Indices(1000, 1));
 }
 
 TEST_P(Layers, StringsHoldAnyBytes) {

@@ -75,6 +75,27 @@ TEST(ChangingLengths, AllocateNothingOnceEachHasBeenSeen) {
   }
 }
 
+TEST(ChangingLengths, ThatAreNewAllocateNothingEitherOnceTheirRoutesHaveBeenSeen) {
+  constexpr std::size_t warm_up = 20;
+  Bits values(longest);
+  Bits inverse(longest);
+  const OutputViews outputs{.values = {values.data(), 8 * longest},
+                            .inverse = {inverse.data(), 8 * longest}};
+  for (const std::size_t distinct : {std::size_t{100}, longest / 10, longest}) {
+    const Bits keys = scattered(longest, distinct);
+    for (const Order order : {Order::sorted, Order::first}) {
+      Workspace workspace;
+      std::size_t when_warm = 0;
+      for (std::size_t call = 0; call < 5 * warm_up; ++call) {
+        if (call == warm_up) when_warm = allocations;
+        default_backend().run({keys.data(), longest - call * 0x9e3779b1 % longest, DType::int64},
+                              {.order = order, .inverse = true, .threads = 1}, outputs, workspace);
+      }
+      EXPECT_EQ(allocations, when_warm) << distinct << " distinct";
+    }
+  }
+}
+
 TEST(ChangingLengths, OfRowsAndStringsAllocateNothingEither) {
   const Bits keys = scattered(3 * longest, longest / 10 + 1);
   const Bits offsets = series(longest + 1, [](std::size_t i) { return 8 * i + i % 5; });

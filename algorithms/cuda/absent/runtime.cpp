@@ -26,6 +26,7 @@ void core::device_queue_unique(const Call& /*call*/) { throw Unavailable(gpu_inf
 // No call gets as far as these, since no CUDA backend is available.
 void core::device_clear(void* /*data*/, std::size_t /*bytes*/, Stream /*stream*/) {}
 void core::device_check_clean() {}
+bool core::device_is_capturing(Stream /*stream*/) { return false; }
 void core::device_synchronize(Stream /*stream*/) {}
 
 std::size_t core::device_consecutive(const Call& /*call*/) { throw Unavailable(gpu_info().reason); }
