@@ -56,7 +56,7 @@ class Sweep {
     record.size = longest.count;
     if (longest.columns() != 1) record.columns = longest.columns();
     if (judge.task().calls_per_turn() > 1) record.mean_size = mean_size(step.request);
-    record.distinct = judge.groups();
+    record.distinct = judge.distinct();
     record.inputs = keys_.count();
     record.hash = content_hash(keys_[0]);
     std::vector<Cell> cells;

@@ -35,8 +35,9 @@ std::optional<int> read_axis(const Arguments& arguments, std::size_t rank) {
 uniq::Options read_options(const Arguments& arguments, const uniq::Preset* like,
                            const NpyHeader& header) {
   uniq::Options options{.axis = read_axis(arguments, header.shape.size())};
-  if (like != nullptr)
+  if (like != nullptr) {
     options = like->options(header.type.dtype, header.shape.size(), options.axis);
+  }
   if (arguments.has("--order")) options.order = arguments.named<uniq::Order>("--order");
   if (arguments.has("--nan")) options.nan = arguments.named<uniq::NanRule>("--nan");
   if (arguments.has("--index-type")) {

@@ -55,10 +55,8 @@ void for_each_case(const Arguments& arguments, std::uint64_t seed,
 
 std::string input_text(Elements input, std::optional<int> axis) {
   const Items items(input, axis);
-  std::vector<std::string> shown;
-  for (std::size_t i = 0; i < std::min(items.count, max_shown_elements); ++i) {
-    shown.push_back(items.text(i));
-  }
+  std::vector<std::string> shown(std::min(items.count, max_shown_elements));
+  for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = items.text(i);
   if (shown.size() < items.count) shown.push_back(fmt::format("... {} in all", items.count));
   const std::string shape =
       input.shape.size() > 1 ? fmt::format(" of shape ({})", fmt::join(input.shape, ", ")) : "";

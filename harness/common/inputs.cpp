@@ -1,5 +1,6 @@
 #include "common/inputs.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -44,14 +45,14 @@ void Inputs::append_strings(std::span<const std::string_view> strings, Shape sha
   for (const std::string_view text : strings) offsets.push_back(offsets.back() + std::ssize(text));
   const auto head = std::as_bytes(std::span(offsets));
   std::byte* at = add_place(*this, head.size() + offsets.back(), std::move(shape));
-  at = std::copy(head.begin(), head.end(), at);
+  at = std::ranges::copy(head, at).out;
   for (const std::string_view text : strings) {
     at = std::copy_n(reinterpret_cast<const std::byte*>(text.data()), text.size(), at);
   }
 }
 
 void Inputs::append_bytes(std::span<const std::byte> data, Shape shape) {
-  std::copy(data.begin(), data.end(), add_place(*this, data.size(), std::move(shape)));
+  std::ranges::copy(data, add_place(*this, data.size(), std::move(shape)));
 }
 
 }  // namespace uniqbench

@@ -142,11 +142,11 @@ std::optional<int> read_axis(const Node& node, const Extent& keys) {
     node.reject(R"(the number of a dimension, or "none")");
   }
   const auto axis = static_cast<int>(number);
-  node.within([&] { return axis_index(axis, keys.rank); });
+  const std::size_t index = node.within([&] { return axis_index(axis, keys.rank); });
   if (keys.dtype == uniq::DType::string && keys.rank > 1) {
     node.fail("a sweep reads text flat; only `uniqbench unique` takes its rows");
   }
-  return axis;
+  return static_cast<int>(index);  // So that -1 and its equal name one cell.
 }
 
 std::vector<Request> requests(const Node& sweep, const Extent& keys) {

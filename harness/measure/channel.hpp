@@ -11,7 +11,7 @@
 
 namespace uniqbench {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 /// Where a worker finds its end of the socket.
 inline constexpr int worker_socket_fd = 3;
 

@@ -41,8 +41,9 @@ Judge::Judge(const Inputs& inputs, const Request& request)
 
 double Judge::mean_bytes() const {
   std::size_t bytes = inputs_.bytes.size();
-  for (const OutputSizes& sizes : sizes_)
+  for (const OutputSizes& sizes : sizes_) {
     bytes = std::accumulate(sizes.begin(), sizes.end(), bytes);
+  }
   return static_cast<double>(bytes) / static_cast<double>(inputs_.count());
 }
 

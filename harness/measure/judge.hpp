@@ -23,7 +23,8 @@ class Judge {
   std::vector<int> shared_files() const {
     return {inputs_file_.get(), sheet_file_.get(), directory_file_.get()};
   }
-  /// Of the first input.
+  // Of the first input.
+  std::size_t distinct() const { return references_.front().distinct; }
   std::size_t groups() const { return references_.front().counts.size(); }
 
   /// Of all inputs and their outputs, over the number of inputs.

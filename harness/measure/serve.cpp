@@ -27,6 +27,23 @@ int thread_count(const Task& task) {
   return static_cast<int>(threads == 0 ? usable_cores() : threads);
 }
 
+/// The mean of one call, over whole turns.
+double time_calls_ns(Caller& caller, double seconds, std::size_t flush_bytes) {
+  const std::size_t calls = caller.task().calls_per_turn();
+  const auto turn = [&] {
+    for (std::size_t i = 0; i < calls; ++i) caller.call();
+  };
+  Stopwatch cold_turn;
+  if (flush_bytes > 0) {
+    cold_turn = [&, cold = make_cold_stopwatch(flush_bytes)](const auto& /*turn*/) {
+      double total = 0;
+      for (std::size_t i = 0; i < calls; ++i) total += cold([&] { caller.call(); });
+      return total;
+    };
+  }
+  return time_call_ns(turn, seconds, cold_turn) / static_cast<double>(calls);
+}
+
 /// What a `load` message sets up.
 struct Loaded {
   Loaded(const uniq::Backend& backend, bool stand_in, const Task& task, const Packet& packet)
@@ -90,13 +107,8 @@ class Server {
       } else if (op == "answer_as_timed") {
         loaded.caller.answer_as_timed(loaded.sheet.bytes());
       } else if (op == "time") {
-        const std::size_t flush_bytes = message.at("flush_bytes");
-        const std::size_t calls = loaded.caller.task().calls_per_turn();
-        const auto turn = [&] {
-          for (std::size_t i = 0; i < calls; ++i) loaded.caller.call();
-        };
-        const Stopwatch cold = flush_bytes > 0 ? make_cold_stopwatch(flush_bytes) : Stopwatch();
-        reply["ns"] = time_call_ns(turn, message.at("seconds"), cold) / static_cast<double>(calls);
+        reply["ns"] =
+            time_calls_ns(loaded.caller, message.at("seconds"), message.at("flush_bytes"));
       } else if (op == "memory") {
         reply["peak_bytes"] = peak_bytes_of([&] { loaded.caller.call_and_hold(); });
         reply["scratch_bytes"] = loaded.caller.workspace().peak_bytes();

@@ -141,8 +141,12 @@ Reference compute_reference(Elements input, const uniq::Options& options) {
   const Items items(input, options.axis);
   Reference sorted = items.columns() == 1 ? in_sorted_order(input, options.nan)
                                           : rows_in_sorted_order(items, options.nan);
+  sorted.distinct = sorted.counts.size();
   if (options.order == uniq::Order::sorted) return sorted;
-  return options.order == uniq::Order::consecutive ? in_runs(sorted) : in_first_order(sorted);
+  Reference result =
+      options.order == uniq::Order::consecutive ? in_runs(sorted) : in_first_order(sorted);
+  result.distinct = sorted.distinct;
+  return result;
 }
 
 }  // namespace uniqbench

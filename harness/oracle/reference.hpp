@@ -14,6 +14,7 @@ struct Reference {
   std::vector<std::int64_t> inverse;
   std::vector<std::int64_t> counts;
   std::vector<std::int64_t> first_index;
+  std::size_t distinct = 0;  ///< The number of groups in any order but `consecutive`.
 };
 
 /// For `any` order it gives `first` order.

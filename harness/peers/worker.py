@@ -17,7 +17,7 @@ from libraries import PEERS
 from libraries.base import Library
 from task import OUTPUTS, Failure, Keys, Task
 
-PROTOCOL = 1
+PROTOCOL = 2
 SOCKET_FD = 3
 GUARD = 64
 PR_SET_THP_DISABLE = 41
@@ -88,10 +88,6 @@ class Loaded:
         self.turn = (self.turn + 1) % len(self.inputs)
         return self.library.unique(self.inputs[self.turn])
 
-    def rotation(self) -> None:
-        for _ in range(self.calls_per_turn):
-            self.call()
-
     def answer(self) -> None:
         at = 0
         rooms = [self.task.room(output) for output in OUTPUTS]
@@ -117,11 +113,10 @@ class Loaded:
         self.call()  # As a warm-up.
         calls, total = 0, 0.0
         cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None
-        turn = self.call if self.calls_per_turn == 1 else self.rotation
         while total < seconds:
             # Doubling batches keep the clock's own cost out of short calls.
             batch = self.calls_per_turn if cold else max(self.calls_per_turn, calls)
-            total += cold(turn) if cold else self.time_batch(batch)
+            total += sum(cold(self.call) for _ in range(batch)) if cold else self.time_batch(batch)
             calls += batch
         return 1e9 * total / calls
 

@@ -41,6 +41,10 @@ std::string limit_text(const Cell& cell) {
 
 std::string times(double ratio) { return ratio < 1e5 ? figure(ratio) + "x" : ">1e5x"; }
 
+std::size_t width_of(uniq::Order order) {
+  return std::max<std::size_t>(8, name_of(order).size() + 2);
+}
+
 /// Groups items by a text, in order of first appearance.
 template <class T>
 class Grouped {
@@ -116,6 +120,14 @@ class Table {
           device_baseline);
     }
     legend += " memory: the peak above the input, on the device if a call uses it.";
+    if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.workload.columns > 0; })) {
+      legend += " On rows, all C++ backends share the step that turns them into integers.";
+    }
+    if (std::ranges::any_of(cells_, [](const Cell& cell) {
+          return cell.request.options.order == uniq::Order::consecutive;
+        })) {
+      legend += " In consecutive order, all C++ backends of one device run the same code.";
+    }
     text_ += "\n" + paint_(Style::faint, wrap(legend));
   }
 
@@ -154,20 +166,22 @@ class Table {
 
     add_heading("Overall: time against the fastest in each workload, as geometric means");
     std::string header = fmt::format("  {:<4}{:<{}}{:>8}", "", "backend", backend_width, "all");
-    for (const uniq::Order order : orders) header += fmt::format("{:>8}", name_of(order));
+    for (const uniq::Order order : orders) {
+      header += fmt::format("{:>{}}", name_of(order), width_of(order));
+    }
     text_ += paint_(Style::faint,
                     fmt::format("{}{:>8}{:>6}  {}\n", header, "worst", "wins", "workloads"));
     for (const Standing& standing : standings) {
       const bool tie = std::ranges::count(standings, standing.place, &Standing::place) > 1;
-      const auto ratio = [&](std::optional<double> value) {
-        return fmt::format("{:>8}", value && standing.finished > 0 ? times(*value) : "-");
+      const auto ratio = [&](std::optional<double> value, std::size_t width = 8) {
+        return fmt::format("{:>{}}", value && standing.finished > 0 ? times(*value) : "-", width);
       };
       text_ += fmt::format(
           "  {:<4}{:<{}}{}",
           standing.place == 0 ? "-" : fmt::format("{}{}", standing.place, tie ? "=" : ""),
           printable(standing.backend), backend_width, ratio(standing.mean));
       for (const uniq::Order order : orders) {
-        text_ += ratio(standing.mean_by_order.at(static_cast<std::size_t>(order)));
+        text_ += ratio(standing.mean_by_order.at(static_cast<std::size_t>(order)), width_of(order));
       }
       text_ += fmt::format("{}{:>6}  {} of {}{}\n", ratio(standing.worst), standing.wins,
                            standing.finished, measured,

@@ -39,6 +39,11 @@ def test_empty_dimensions_keep_their_place(uniqbench, shape, axis, values, count
     assert (outputs["values"].shape, outputs["counts"].tolist()) == (values, counts)
 
 
+def test_rows_without_columns_are_answered_without_a_pass_over_them(uniqbench):
+    outputs = unique(uniqbench, np.zeros((10**13, 0), "i1"), "--axis", 0, "--outputs", "counts")
+    assert outputs["counts"].tolist() == [10**13]
+
+
 def test_a_header_of_many_dimensions_is_written_whole(uniqbench):
     array = np.zeros((0, *[1] * 24, 100_000, 1000, 1000), "i1")
     assert unique(uniqbench, array, "--axis", 0)["values"].shape == array.shape
@@ -99,7 +104,7 @@ def test_a_sweep_checks_and_records_rows_strings_and_lengths(uniqbench):
     keys = {"size": 2e5, "distinct": 50}
     done, cells = uniqbench.sweep(
         keys | {"dtype": "int32", "columns": 3, "padded": True},
-        keys | {"dtype": "string", "order": "consecutive", "layout": "clustered"},
+        keys | {"dtype": "string", "order": "consecutive"},
         keys | {"dtype": "int16", "min_size": 10, "allocation": "reused"},
         {"input": "words.npy"},
         {"input": "cube.npy", "axis": -2},
@@ -119,6 +124,8 @@ def test_a_sweep_checks_and_records_rows_strings_and_lengths(uniqbench):
     assert ["mean_size" in workload for workload in workloads] == [0, 0, 1, 0, 0]
     assert 10 < workloads[2]["mean_size"] < 2e5
     assert "int32 200k x 3" in done.stdout
+    assert cells[4]["id"].endswith("/axis=1")
+    assert "sorted consecutive worst" in " ".join(done.stdout.split())
     assert uniqbench("run", "config.json", "--out", "run", "--resume").stdout == done.stdout
 
 

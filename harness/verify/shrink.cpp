@@ -33,8 +33,9 @@ Case without(const Case& whole, std::size_t dropped, std::size_t begin, std::siz
   Case smaller{whole.name, {whole.inputs.dtype}, whole.options};
   const auto axis = whole.options.axis;
   for (std::size_t call = 0; call < whole.inputs.count(); ++call) {
-    if (call != dropped)
+    if (call != dropped) {
       append_without(smaller.inputs, {whole.inputs[call], axis}, axis, begin, end);
+    }
   }
   return smaller;
 }

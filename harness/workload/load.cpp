@@ -24,8 +24,9 @@ Extent extent_of(const Workload& workload) {
     const std::size_t numbers = spec->size * std::max<std::size_t>(spec->columns, 1);
     const std::size_t inputs = std::clamp<std::size_t>(
         pool_elements / numbers, spec->min_size > 0 ? least_lengths : 1, max_pool_inputs);
-    return {spec->dtype, spec->size,        spec->distinct,
-            inputs,      item_bytes(*spec), spec->columns > 0 ? 2U : 1U};
+    return {spec->dtype,       spec->size,
+            spec->distinct,    inputs,
+            item_bytes(*spec), spec->columns > 0 && spec->dtype != uniq::DType::string ? 2U : 1U};
   }
   if (const auto* file = std::get_if<KeyFile>(&workload)) {
     const std::size_t size = product(file->shape);

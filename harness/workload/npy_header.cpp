@@ -134,8 +134,9 @@ void parse_shape(Scanner& scanner, NpyHeader& header) {
 }  // namespace
 
 std::string NpyType::code() const {
-  if (characters > 0)
+  if (characters > 0) {
     return fmt::format("{}{}", dtype == uniq::DType::uint8 ? 'S' : 'U', characters);
+  }
   // NumPy has no bfloat16 of its own. The one that JAX and TensorFlow add is saved as two raw
   // bytes.
   if (dtype == uniq::DType::bfloat16) return "V2";
