@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -103,3 +104,17 @@ def test_other_arrow_arrays_are_refused():
         Strings.from_arrow(pa.array(["a", None]))
     with pytest.raises(TypeError, match="not int64"):
         Strings.from_arrow(pa.array([1]))
+
+
+def test_an_arrow_column_of_strings_is_taken_as_it_is():
+    for column in (pa.array(["b", "a", "b"]), pa.chunked_array([["b"], ["a", "b"]])):
+        assert uniqbench.unique(column).values.tolist() == [b"a", b"b"]
+
+
+def test_a_column_with_nulls_is_refused_and_not_turned_into_floats():
+    ids = [2**53 + 1, None, 2**53]
+    for column in (pa.chunked_array([ids]), pd.Series(ids, dtype="Int64"), pd.array(ids, "Int64")):
+        with pytest.raises(ValueError, match="has nulls"):
+            uniqbench.unique(column)
+    assert uniqbench.unique(pd.Series(ids[::2], dtype="Int64")).groups == 2
+    assert uniqbench.unique(pd.Series([1.0, np.nan])).groups == 2

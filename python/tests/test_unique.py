@@ -235,3 +235,8 @@ def test_a_workspace_keeps_to_its_limit_and_stays_usable():
     assert uniqbench.unique(KEYS, workspace=workspace).groups == 3
     with pytest.raises(ValueError, match="limit_bytes must be at least 0"):
         uniqbench.Workspace(-1)
+
+
+def test_an_output_that_the_framework_lacks_unpacks_last():
+    *_, counts = uniqbench.unique([7, 7, 3], like="mindspore", counts=True)
+    assert counts.tolist() == [1, 2]

@@ -17,7 +17,8 @@ class Result:
     """What `unique` returns. An output that was not asked for is None.
 
     It unpacks into the outputs that were asked for, in the order below. With `like` it unpacks in
-    that framework's order, and has that framework's names as attributes too.
+    that framework's order, with any outputs that it lacks last, and has its names as attributes
+    too.
 
     Attributes:
         values: The first element of each group.
@@ -36,7 +37,9 @@ class Result:
         self._like = like
 
     def _named(self) -> dict[str, Any]:
-        outputs = ((name, getattr(self, ours)) for name, ours in _attributes(self._like).items())
+        names = _attributes(self._like)
+        names = names | {ours: ours for ours in OUTPUTS if ours not in names.values()}
+        outputs = ((name, getattr(self, ours)) for name, ours in names.items())
         return {name: output for name, output in outputs if output is not None}
 
     def __getattr__(self, name: str) -> Any:  # noqa: ANN401

@@ -4,7 +4,7 @@ import numpy as np
 
 from uniqbench import _core
 from uniqbench._result import Result
-from uniqbench._strings import Strings
+from uniqbench._strings import ARROW_OFFSETS, Strings
 from uniqbench._tensors import unique_tensor
 
 
@@ -55,6 +55,8 @@ def unique(
     )
     if type(x) is np.ndarray:
         return Result(_core.unique_array(x, settings, workspace), like)
+    if type(x).__module__.startswith("pyarrow") and str(getattr(x, "type", "")) in ARROW_OFFSETS:
+        x = Strings.from_arrow(x)
     if isinstance(x, Strings):
         outputs = _core.unique_strings(x.offsets, x.data, settings, workspace)
         return Result((Strings(*outputs[0]), *outputs[1:]), like)
@@ -66,4 +68,15 @@ def unique(
 def _as_array(x: object) -> np.ndarray[Any, Any]:
     if isinstance(x, np.ma.MaskedArray):
         raise TypeError("a masked array would lose its mask; uniqbench.numpy.unique keeps it")
+    if _has_nulls(x):
+        raise ValueError(f"this {type(x).__name__} has nulls; fill or drop them")
     return np.asarray(x)
+
+
+def _has_nulls(x: Any) -> bool:  # noqa: ANN401
+    """NumPy would make floats of a column of integers with nulls, and so merge large ones."""
+    if hasattr(x, "isna") and not isinstance(getattr(x, "dtype", np.dtype(int)), np.dtype):
+        return bool(x.isna().any())  # pandas' own dtypes.
+    count = getattr(x, "null_count", 0)  # A number in Arrow, and a method in Polars.
+    count = count() if callable(count) else count
+    return isinstance(count, int) and count > 0
