@@ -15,6 +15,8 @@ namespace uniq::core {
 namespace {
 
 constexpr unsigned packed_bits = 64;
+/// The values come from all over the input, and each copy would wait for its own cache miss.
+constexpr std::size_t rows_ahead = 16;
 
 /// Rows that lie one after another, and are equal when their bytes are.
 template <class Key>
@@ -191,6 +193,7 @@ void write_rows(const Slices slices, const Grouping& groups, const GroupOrder& o
         const Key* from = bits + outer * slices.count * slices.inner;
         Key* to = values + (outer * length + begin) * slices.inner;
         for (std::size_t i = 0; i < size; ++i) {
+          __builtin_prefetch(from + sources[std::min(i + rows_ahead, size - 1)] * slices.inner);
           std::copy_n(from + sources[i] * slices.inner, slices.inner, to + i * slices.inner);
         }
       }
