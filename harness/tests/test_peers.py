@@ -44,11 +44,12 @@ def test_torch_is_checked_timed_and_recorded(uniqbench):
     _, cells = uniqbench.sweep(
         {"outputs": [[], ["counts"], ["inverse", "counts"]], "order": ["sorted", "any"]},
         {"dtype": ["bool", "int8", "float32"], "size": 3e5, "distinct": 2, "huge_pages": False},
-        {"dtype": "int64", "size": 1e6, "distinct": 99, "threads": 1},
+        {"dtype": "int64", "size": 2e6, "distinct": 99, "threads": 1},
         backends="torch",
     )
     assert [(cell["status"], len(cell["samples_ns"])) for cell in cells] == [("ok", 5)] * 10
-    assert cells[-1]["peak_bytes"] > 7_000_000
+    # The inverse has 16 MB, and up to a huge page of it may be memory that malloc had kept.
+    assert cells[-1]["peak_bytes"] > 13_500_000
     manifest = json.loads((uniqbench.folder / "run/run.json").read_text())
     assert manifest["peers"] == {"torch": metadata.version("torch")}
 
