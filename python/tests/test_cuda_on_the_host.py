@@ -23,7 +23,8 @@ def test_the_check_for_a_real_card_passes():
 
 def test_a_call_waits_for_the_current_stream_and_for_no_other():
     keys, late, workspace = cupy.asarray(KEYS), cupy.zeros(5, KEYS.dtype), uniqbench.Workspace()
-    warm = uniqbench.unique(keys, workspace=workspace)
+    uniqbench.unique(keys, workspace=workspace)
+    warm = uniqbench.unique(keys, workspace=workspace)  # This one frees and joins its blocks.
     default_stream_ran = []
     gc.collect()  # Freeing device memory waits for every stream.
     cupy.emulator.submit(0, lambda: default_stream_ran.append(True))

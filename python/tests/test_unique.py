@@ -80,7 +80,7 @@ def test_arguments_override_a_preset():
     result = uniqbench.unique(
         KEYS, "sorted", counts=False, first_index=True, index_type="int64", like="tensorflow"
     )
-    assert lists(result) == [SORTED["values"], SORTED["inverse"]]
+    assert lists(result) == [SORTED["values"], SORTED["inverse"], SORTED["first"]]
     assert (result.count, result.first_index.tolist(), result.idx.dtype) == (
         None,
         SORTED["first"],
