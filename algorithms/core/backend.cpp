@@ -96,10 +96,16 @@ void check_call(const Backend& backend, const Call& call) {
 
 }  // namespace
 
+Backend::Backend(const core::Definition& definition)
+    : name(definition.name),
+      description(definition.description),
+      device(definition.device),
+      definition_(&definition) {}
+
 Support Backend::available() const {
-  if (kernel == nullptr && needs.empty()) return {core::left_out};
-  if (kernel == nullptr) {
-    return {"this build lacks " + std::string(needs) + "; install it and rebuild"};
+  if (definition_->kernel == nullptr) {
+    if (definition_->needs.empty()) return {core::left_out};
+    return {"this build lacks " + std::string(definition_->needs) + "; install it and rebuild"};
   }
   return device == Device::cpu ? Support{} : Support{gpu_info().reason};
 }
@@ -120,7 +126,7 @@ Support Backend::supports(const Request& request) const {
       slices.columns() * size_of(request.dtype) > core::most_device_row_bytes) {
     return {"it takes rows of at most " + std::to_string(core::most_device_row_bytes) + " bytes"};
   }
-  return limits != nullptr ? limits(request) : Support{};
+  return definition_->limits != nullptr ? definition_->limits(request) : Support{};
 }
 
 std::size_t Backend::run(const InputView& input, const Options& options, const OutputViews& outputs,
@@ -141,11 +147,11 @@ std::size_t Backend::run(const InputView& input, const Options& options, const O
 
 void unique_async(const InputView& input, const Options& options, const OutputViews& outputs,
                   Workspace& workspace, Stream stream) {
-  Backend sorter = builtin::cub_sort_rle;  // It has the same needs.
+  core::Definition sorter = builtin::cub_sort_rle;  // It has the same needs.
   sorter.name = "unique_async";
   sorter.limits = async_limits;
   const Call call{input, options, outputs, workspace, stream};
-  check_call(sorter, call);
+  check_call(sorter.backend(), call);
   if (outputs.group_count == nullptr) {
     throw std::invalid_argument("unique_async needs a group_count");
   }

@@ -66,7 +66,7 @@ std::size_t answer(const Backend& backend, const Call& call) {
 }
 
 std::size_t answer_flat(const Backend& backend, const Call& call) {
-  if (call.options.order != Order::consecutive) return backend.kernel(call);
+  if (call.options.order != Order::consecutive) return Definition::of(backend).kernel(call);
   Pool::of(call.workspace).route = "neighbours, as on every backend";
   return backend.device == Device::cpu ? host_consecutive(call) : device_consecutive(call);
 }

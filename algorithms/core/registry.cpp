@@ -8,7 +8,7 @@ namespace uniq {
 
 std::span<const Backend> backends() {
   static const std::array all{
-#define UNIQ_CPU_BACKEND(name) builtin::name,
+#define UNIQ_CPU_BACKEND(name) builtin::name.backend(),
 #define UNIQ_CUDA_BACKEND UNIQ_CPU_BACKEND
 #include "core/backends.def"
   };
@@ -24,6 +24,9 @@ const Backend& find_backend(std::string_view name) {
   throw std::invalid_argument(message);
 }
 
-const Backend& default_backend() { return builtin::automatic; }
+const Backend& default_backend() {
+  static const Backend automatic = builtin::automatic.backend();
+  return automatic;
+}
 
 }  // namespace uniq

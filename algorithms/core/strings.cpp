@@ -77,9 +77,8 @@ std::size_t write_strings(const Strings& strings, const Grouping& groups, const 
 }  // namespace
 
 std::size_t answer_strings(const Backend& backend, const Call& call) {
-  if (backend.string_kernel != nullptr && call.options.order != Order::consecutive) {
-    return backend.string_kernel(call);
-  }
+  const auto own_kernel = Definition::of(backend).string_kernel;
+  if (own_kernel != nullptr && call.options.order != Order::consecutive) return own_kernel(call);
   const WideStrings wide{Strings(call.input), ByteHasher(call)};
   Grouping groups(call);
   const GroupOrder order = WideGroups(wide, groups, string_weight).find(backend);

@@ -75,7 +75,7 @@ struct Auto {
 }  // namespace
 }  // namespace uniq::cpu
 
-const uniq::Backend uniq::builtin::automatic{
+const uniq::core::Definition uniq::builtin::automatic{
     .name = "auto",
     .description = "The default: a sample picks a table, direct addressing or partitions",
     .kernel = core::cpu_kernel<cpu::Auto>,

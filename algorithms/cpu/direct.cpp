@@ -311,7 +311,7 @@ UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
 
 }  // namespace uniq::cpu
 
-const uniq::Backend uniq::builtin::direct{
+const uniq::core::Definition uniq::builtin::direct{
     .name = "direct",
     .description = "Direct addressing on all threads, for narrow ranges and 8- and 16-bit types",
     .kernel = core::cpu_kernel<cpu::DirectBackend>,

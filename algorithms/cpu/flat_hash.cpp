@@ -210,7 +210,7 @@ UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
 
 }  // namespace uniq::cpu
 
-const uniq::Backend uniq::builtin::flat_hash{
+const uniq::core::Definition uniq::builtin::flat_hash{
     .name = "flat_hash",
     .description = "A flat table for each thread, sized by the groups seen; sorts only the groups",
     .kernel = core::cpu_kernel<cpu::FlatHash>,

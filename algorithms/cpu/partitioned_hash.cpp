@@ -234,7 +234,7 @@ UNIQ_FOR_EACH_KEY_AND_POS(UNIQ_INSTANTIATE)
 
 }  // namespace uniq::cpu
 
-const uniq::Backend uniq::builtin::partitioned_hash{
+const uniq::core::Definition uniq::builtin::partitioned_hash{
     .name = "partitioned_hash",
     .description = "Cache-sized partitions on all threads: by hash, or by range for sorted order",
     .kernel = core::cpu_kernel<cpu::PartitionedHash>,

@@ -38,7 +38,7 @@ struct SimdSort {
 
 }  // namespace
 
-const Backend builtin::simd_sort{
+const core::Definition builtin::simd_sort{
     .name = "simd_sort",
     .description = "Highway's vectorised sort over cache-sized buckets, with run-time dispatch",
     .kernel = core::cpu_kernel<SimdSort>,

@@ -78,7 +78,7 @@ std::size_t std_set_on_strings(const Call& call) {
 
 }  // namespace
 
-const Backend builtin::std_set{
+const core::Definition builtin::std_set{
     .name = "std_set",
     .description = "Paddle-Lite's sorted kernel: a std::set, then a hash map for the indices",
     .kernel = core::cpu_kernel<StdSet>,

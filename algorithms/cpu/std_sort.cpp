@@ -19,7 +19,7 @@ struct StdSort {
 
 }  // namespace
 
-const Backend builtin::std_sort{
+const core::Definition builtin::std_sort{
     .name = "std_sort",
     .description = "TVM's pipeline: argsort with std::sort, compare neighbours, scan, scatter",
     .kernel = core::cpu_kernel<cpu::ArgsortPipeline<StdSort>::For>,

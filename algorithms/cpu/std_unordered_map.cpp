@@ -28,7 +28,7 @@ struct StdUnorderedMap {
 
 }  // namespace
 
-const Backend builtin::std_unordered_map{
+const core::Definition builtin::std_unordered_map{
     .name = "std_unordered_map",
     .description = "TensorFlow's kernel: one std::unordered_map, counts in a second pass",
     .kernel = core::cpu_kernel<cpu::MapPipeline<StdUnorderedMap>::For>,

@@ -103,7 +103,7 @@ struct TbbConcurrentHash {
 
 }  // namespace
 
-const Backend builtin::tbb_concurrent_hash{
+const core::Definition builtin::tbb_concurrent_hash{
     .name = "tbb_concurrent_hash",
     .description = "TBB's concurrent_hash_map on all threads, with the same answer at any count",
     .kernel = core::cpu_kernel<TbbConcurrentHash>,

@@ -36,7 +36,7 @@ std::size_t run_on_tbb(const Call& call) {
 
 #endif
 
-const uniq::Backend uniq::builtin::thrust_tbb{
+const uniq::core::Definition uniq::builtin::thrust_tbb{
     .name = "thrust_tbb",
     .description = "MindSpore's GPU pipeline on Thrust's TBB system, on all threads",
 #ifdef UNIQ_HAVE_THRUST

@@ -92,7 +92,7 @@ UNIQ_FOR_EACH_KEY(UNIQ_SORT_ROUTE)
 
 }  // namespace uniq::gpu
 
-const uniq::Backend uniq::builtin::cub_sort_rle{
+const uniq::core::Definition uniq::builtin::cub_sort_rle{
     .name = "cub_sort_rle",
     .description = "PyTorch's pipeline: CUB radix sort, run-length encode, scan and scatter",
     .device = Device::cuda,

@@ -34,7 +34,7 @@ struct GpuAuto {
 }  // namespace
 }  // namespace uniq::gpu
 
-const uniq::Backend uniq::builtin::gpu_auto{
+const uniq::core::Definition uniq::builtin::gpu_auto{
     .name = "gpu_auto",
     .description = "One probe picks direct addressing, the hash table or the sort",
     .device = Device::cuda,

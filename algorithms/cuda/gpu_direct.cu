@@ -83,7 +83,7 @@ UNIQ_FOR_EACH_KEY(UNIQ_DIRECT_ROUTE)
 
 }  // namespace uniq::gpu
 
-const uniq::Backend uniq::builtin::gpu_direct{
+const uniq::core::Definition uniq::builtin::gpu_direct{
     .name = "gpu_direct",
     .description = "Direct addressing for narrow ranges and small types; sorts a wide range",
     .device = Device::cuda,

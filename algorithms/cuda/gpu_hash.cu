@@ -87,7 +87,7 @@ UNIQ_FOR_EACH_KEY(UNIQ_HASH_ROUTE)
 
 }  // namespace uniq::gpu
 
-const uniq::Backend uniq::builtin::gpu_hash{
+const uniq::core::Definition uniq::builtin::gpu_hash{
     .name = "gpu_hash",
     .description = "An open-addressing table sized by the groups, behind a table per block",
     .device = Device::cuda,

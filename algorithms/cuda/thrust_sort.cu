@@ -22,7 +22,7 @@ std::size_t thrust_kernel(const Call& call) {
 
 #endif
 
-const uniq::Backend uniq::builtin::thrust_sort{
+const uniq::core::Definition uniq::builtin::thrust_sort{
     .name = "thrust_sort",
     .description = "MindSpore's pipeline: Thrust's sort, adjacent difference, scan, scatter",
     .device = Device::cuda,

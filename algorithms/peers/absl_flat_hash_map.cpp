@@ -46,7 +46,7 @@ struct AbslFlatHashMap {
 
 #endif
 
-const uniq::Backend uniq::peers::absl_flat_hash_map{
+const uniq::core::Definition uniq::peers::absl_flat_hash_map{
     .name = "absl_flat_hash_map",
     .description = "TensorFlow's kernel today: one absl::flat_hash_map, reserved for 2n keys",
 #ifdef UNIQ_HAVE_ABSEIL

@@ -29,7 +29,7 @@ struct BoostFlatMap {
 
 #endif
 
-const uniq::Backend uniq::peers::boost_flat_map{
+const uniq::core::Definition uniq::peers::boost_flat_map{
     .name = "boost_flat_map",
     .description = "One boost::unordered_flat_map that grows with the groups",
 #ifdef UNIQ_HAVE_BOOST

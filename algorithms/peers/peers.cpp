@@ -6,8 +6,8 @@ namespace uniq {
 
 std::vector<Backend> backends_and_peers() {
   std::vector<Backend> all(backends().begin(), backends().end());
-  all.insert(all.end(),
-             {peers::absl_flat_hash_map, peers::boost_flat_map, peers::tbb_parallel_sort});
+  all.insert(all.end(), {peers::absl_flat_hash_map.backend(), peers::boost_flat_map.backend(),
+                         peers::tbb_parallel_sort.backend()});
   return all;
 }
 

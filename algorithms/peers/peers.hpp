@@ -1,11 +1,11 @@
 #pragma once
 
-#include "uniq/backend.hpp"
+#include "uniq/detail/kernel.hpp"
 
 namespace uniq::peers {
 
-extern const Backend absl_flat_hash_map;
-extern const Backend boost_flat_map;
-extern const Backend tbb_parallel_sort;
+extern const core::Definition absl_flat_hash_map;
+extern const core::Definition boost_flat_map;
+extern const core::Definition tbb_parallel_sort;
 
 }  // namespace uniq::peers

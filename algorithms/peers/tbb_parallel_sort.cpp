@@ -22,7 +22,7 @@ struct TbbParallelSort {
 
 }  // namespace
 
-const Backend peers::tbb_parallel_sort{
+const core::Definition peers::tbb_parallel_sort{
     .name = "tbb_parallel_sort",
     .description = "Argsort with tbb::parallel_sort, compare neighbours, scan, scatter",
     .kernel = core::cpu_kernel<cpu::ArgsortPipeline<TbbParallelSort>::For>,

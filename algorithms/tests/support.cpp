@@ -169,8 +169,9 @@ int schedules_that_fail_gpu_hash(int schedules) {
 const std::vector<Backend>& subjects() {
   static const std::vector<Backend> all = [] {
     std::vector<Backend> list = backends_and_peers();
-    list.push_back(
-        {"unique_async", "", Device::cuda, async_and_wait, find_backend("cub_sort_rle").limits});
+    static const core::Definition async{"unique_async", "", Device::cuda, async_and_wait,
+                                        core::Definition::of(find_backend("cub_sort_rle")).limits};
+    list.push_back(async.backend());
     return list;
   }();
   return all;

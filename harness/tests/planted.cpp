@@ -188,7 +188,7 @@ std::size_t moody(const Call& call) {
   const char* name = std::getenv("PLANTED_AS");
   const auto found =
       std::ranges::find(all, name != nullptr ? name : "flat_hash", &uniq::Backend::name);
-  return found->kernel(call);
+  return uniq::core::Definition::of(*found).kernel(call);
 }
 
 uniq::Support only_int32(const uniq::Request& request) {
@@ -198,29 +198,31 @@ uniq::Support only_int32(const uniq::Request& request) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  all.assign(uniq::backends().begin(), uniq::backends().end());
   const auto cpu = uniq::Device::cpu;
-  all.insert(all.end(), {{"wrong_order", "", cpu, wrong_order},
-                         {"count_off_by_one", "", cpu, count_off_by_one},
-                         {"later_first_index", "", cpu, later_first_index},
-                         {"write_past_end", "", cpu, write_past_end},
-                         {"device_past_end", "", uniq::Device::cuda, device_write_past_end},
-                         {"device_hog", "", uniq::Device::cuda, device_hog},
-                         {"device_fault", "", uniq::Device::cuda, device_fault},
-                         {"unwritten_output", "", cpu, unwritten_output},
-                         {"changed_input", "", cpu, changed_input},
-                         {"stale_workspace", "", cpu, stale_workspace},
-                         {"wrong_once_warm", "", cpu, wrong_once_warm},
-                         {"wrong_unless_poisoned", "", cpu, wrong_unless_poisoned},
-                         {"wrong_on_one_key", "", cpu, wrong_on_one_key},
-                         {"crash", "", cpu, crash},
-                         {"throws", "", cpu, throws},
-                         {"exits", "", cpu, exits},
-                         {"hang", "", cpu, hang},
-                         {"hog", "", cpu, hog},
-                         {"chatty", "", cpu, chatty},
-                         {"hang_if_told", "", cpu, hang_if_told},
-                         {"moody", "", cpu, moody},
-                         {"picky", "", cpu, uniq::default_backend().kernel, only_int32}});
+  const std::vector<uniq::core::Definition> planted{
+      {"wrong_order", "", cpu, wrong_order},
+      {"count_off_by_one", "", cpu, count_off_by_one},
+      {"later_first_index", "", cpu, later_first_index},
+      {"write_past_end", "", cpu, write_past_end},
+      {"device_past_end", "", uniq::Device::cuda, device_write_past_end},
+      {"device_hog", "", uniq::Device::cuda, device_hog},
+      {"device_fault", "", uniq::Device::cuda, device_fault},
+      {"unwritten_output", "", cpu, unwritten_output},
+      {"changed_input", "", cpu, changed_input},
+      {"stale_workspace", "", cpu, stale_workspace},
+      {"wrong_once_warm", "", cpu, wrong_once_warm},
+      {"wrong_unless_poisoned", "", cpu, wrong_unless_poisoned},
+      {"wrong_on_one_key", "", cpu, wrong_on_one_key},
+      {"crash", "", cpu, crash},
+      {"throws", "", cpu, throws},
+      {"exits", "", cpu, exits},
+      {"hang", "", cpu, hang},
+      {"hog", "", cpu, hog},
+      {"chatty", "", cpu, chatty},
+      {"hang_if_told", "", cpu, hang_if_told},
+      {"moody", "", cpu, moody},
+      {"picky", "", cpu, uniq::core::Definition::of(uniq::default_backend()).kernel, only_int32}};
+  all.assign(uniq::backends().begin(), uniq::backends().end());
+  for (const auto& definition : planted) all.push_back(definition.backend());
   return uniqbench::run_program(argc, argv, all);
 }

@@ -37,8 +37,9 @@ std::size_t core::answer_device_rows(const Backend& /*backend*/, const Call& /*c
 }
 
 #define UNIQ_CPU_BACKEND(name)
-#define UNIQ_CUDA_BACKEND(name) \
-  const Backend builtin::name{#name, "A CUDA backend, left out of this build", Device::cuda};
+#define UNIQ_CUDA_BACKEND(name)                                                         \
+  const core::Definition builtin::name{#name, "A CUDA backend, left out of this build", \
+                                       Device::cuda};
 #include "core/backends.def"
 
 }  // namespace uniq

@@ -30,25 +30,16 @@ struct Support {
   explicit operator bool() const { return reason.empty(); }
 };
 
-struct Call;
+namespace core {
+struct Definition;
+}
 
 /// Only the library makes these. A backend of your own is a plugin; see plugin.h.
-struct Backend {
+class Backend {
+ public:
   std::string_view name;
   std::string_view description;
-  Device device = Device::cpu;
-
-  // The next four members are no part of the public interface.
-  /// Writes the wanted outputs and returns the number of groups. Call it through `run`, which
-  /// reduces rows and strings to integers, and itself does the padding and `consecutive` order.
-  /// Null if this build lacks what the backend needs.
-  std::size_t (*kernel)(const Call&) = nullptr;
-  /// The backend's own limits, if it has any. Ask through `supports`.
-  Support (*limits)(const Request&) = nullptr;
-  /// What to install if `kernel` is null. Empty means the CUDA toolkit.
-  std::string_view needs{};
-  /// Takes strings as they are, in place of `kernel` on their hashes.
-  std::size_t (*string_kernel)(const Call&) = nullptr;
+  Device device;
 
   /// The memory that its input and outputs must lie in.
   Memory memory() const { return device == Device::cpu ? Memory::host : Memory::device; }
@@ -63,6 +54,12 @@ struct Backend {
   /// Throws std::invalid_argument and the errors of errors.hpp; the outputs are then unspecified.
   std::size_t run(const InputView& input, const Options& options, const OutputViews& outputs,
                   Workspace& workspace, Stream stream = {}) const;
+
+ private:
+  friend struct core::Definition;
+  explicit Backend(const core::Definition& definition);
+
+  const core::Definition* definition_;
 };
 
 /// Queues a whole call on `stream` and returns without waiting, so a CUDA graph can capture it. It

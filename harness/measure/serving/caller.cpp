@@ -56,9 +56,9 @@ std::int64_t Caller::run(std::size_t input, const std::byte* given,
   const uniq::InputView view{keys.bytes.data(), keys.size(), keys.dtype,
                              backend_.memory(), keys.shape,  keys.offsets.data()};
   const uniq::Options& options = task_.request.options;
-  return static_cast<std::int64_t>(stand_in_
-                                       ? backend_.kernel({view, options, outputs, workspace, {}})
-                                       : backend_.run(view, options, outputs, workspace));
+  const auto kernel = uniq::core::Definition::of(backend_).kernel;
+  return static_cast<std::int64_t>(stand_in_ ? kernel({view, options, outputs, workspace, {}})
+                                             : backend_.run(view, options, outputs, workspace));
 }
 
 void Caller::call() {

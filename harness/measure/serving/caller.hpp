@@ -59,7 +59,7 @@ class Caller {
   void answer_one(std::size_t input, std::span<std::byte> sheet);
   void check_unchanged(std::size_t input, const std::byte* given) const;
 
-  const uniq::Backend& backend_;
+  uniq::Backend backend_;
   bool stand_in_;
   Task task_;
   AnswerSheet layout_;

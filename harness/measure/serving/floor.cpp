@@ -96,11 +96,11 @@ std::size_t device_floor(const uniq::Call& call) {
 
 }  // namespace
 
-const uniq::Backend& floor_backend(uniq::Memory memory, std::size_t groups) {
-  static const uniq::Backend host{"floor", "", uniq::Device::cpu, host_floor};
-  static const uniq::Backend device{"floor", "", uniq::Device::cuda, device_floor};
+uniq::Backend floor_backend(uniq::Memory memory, std::size_t groups) {
+  static const uniq::core::Definition host{"floor", "", uniq::Device::cpu, host_floor};
+  static const uniq::core::Definition device{"floor", "", uniq::Device::cuda, device_floor};
   floor_groups = groups;
-  return memory == uniq::Memory::host ? host : device;
+  return (memory == uniq::Memory::host ? host : device).backend();
 }
 
 }  // namespace uniqbench

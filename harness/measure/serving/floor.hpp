@@ -8,6 +8,6 @@ namespace uniqbench {
 
 /// Stands in for a backend, and only streams: it reads the input and writes outputs for `groups`
 /// groups. It is the least that any backend could take. A process has one at a time.
-const uniq::Backend& floor_backend(uniq::Memory memory, std::size_t groups);
+uniq::Backend floor_backend(uniq::Memory memory, std::size_t groups);
 
 }  // namespace uniqbench

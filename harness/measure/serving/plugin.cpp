@@ -136,17 +136,17 @@ const uniq_plugin& open_plugin(const std::string& path) {
 
 }  // namespace
 
-const uniq::Backend& load_plugin(const std::string& path) {
-  static const uniq::Backend backend = [&] {
+uniq::Backend load_plugin(const std::string& path) {
+  static const uniq::core::Definition definition = [&] {
     const uniq_plugin& plugin = *(loaded_plugin = &open_plugin(path));
-    return uniq::Backend{
+    return uniq::core::Definition{
         .name = plugin.name,
         .description = plugin.description != nullptr ? plugin.description : "A plugin",
         .device = plugin.memory == UNIQ_MEMORY_HOST ? uniq::Device::cpu : uniq::Device::cuda,
         .kernel = [](const uniq::Call& call) { return PluginCall(call).run(); },
         .limits = plugin_limits};
   }();
-  return backend;
+  return definition.backend();
 }
 
 }  // namespace uniqbench

@@ -8,6 +8,6 @@
 namespace uniqbench {
 
 /// A process has at most one. Throws uniq::Unavailable with what is wrong with the library.
-const uniq::Backend& load_plugin(const std::string& path);
+uniq::Backend load_plugin(const std::string& path);
 
 }  // namespace uniqbench

@@ -68,7 +68,9 @@ struct Loaded {
 class Server {
  public:
   Server(std::span<const uniq::Backend> backends, std::string plugin, Json (*describe_build)())
-      : backends_(backends), plugin_(std::move(plugin)), describe_build_(describe_build) {}
+      : backends_(backends.begin(), backends.end()),
+        plugin_(std::move(plugin)),
+        describe_build_(describe_build) {}
 
   Json reply_to(const Packet& packet) {
     const auto failure = [](Status status, const std::string& reason) {
@@ -97,7 +99,7 @@ class Server {
   Json handle(const Packet& packet) {
     const Json message = Json::parse(packet.text);
     const std::string op = message.at("op");
-    if (!plugin_.empty()) backends_ = {&load_plugin(plugin_), 1};
+    if (!plugin_.empty()) backends_ = {load_plugin(plugin_)};
     if (op == "describe") return describe();
     if (op == "load") return load(message, packet);
     if (op == "unload") {
@@ -157,14 +159,15 @@ class Server {
               {"bytes_per_second", gpu.bytes_per_second}}}};
   }
 
-  const uniq::Backend& choose(const Json& message, const Task& task) const {
+  uniq::Backend choose(const Json& message, const Task& task) const {
     if (message.contains("floor_groups")) {
       return floor_backend(task.request.residency, message.at("floor_groups"));
     }
     if (!plugin_.empty()) return backends_.front();
     const std::string name = message.at("backend");
-    static const uniq::Backend in_graph{async_name, "", uniq::Device::cuda, unique_in_graph};
-    if (name == async_name) return in_graph;
+    static const uniq::core::Definition in_graph{async_name, "", uniq::Device::cuda,
+                                                 unique_in_graph};
+    if (name == async_name) return in_graph.backend();
     const auto found = std::ranges::find(backends_, name, &uniq::Backend::name);
     if (found == backends_.end()) throw uniq::Unavailable("this build has no such backend");
     return *found;
@@ -176,7 +179,7 @@ class Server {
     const Task task{parse_name<uniq::DType>(message.at("dtype").get<std::string>()),
                     from_directory(directory.bytes(), message.at("inputs")),
                     request_from_json(message.at("request")), message.value("stream", false)};
-    const uniq::Backend& backend = choose(message, task);
+    const uniq::Backend backend = choose(message, task);
     if (const auto support = backend.available(); !support) throw uniq::Unavailable(support.reason);
     for (const Place& place : task.places) {
       const uniq::Support support =
@@ -193,7 +196,7 @@ class Server {
     return {};
   }
 
-  std::span<const uniq::Backend> backends_;
+  std::vector<uniq::Backend> backends_;
   std::string plugin_;
   Json (*describe_build_)();
   std::optional<Loaded> loaded_;
