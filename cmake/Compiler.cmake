@@ -37,6 +37,16 @@ function(make_position_independent)
   endforeach()
 endfunction()
 
+# For targets whose time goes to the same templates of JSON, fmt and GoogleTest in every file.
+# -DCMAKE_UNITY_BUILD=OFF turns it off, for quicker builds after a small edit.
+function(compile_as_one_file target)
+  if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    # g++ takes the included sources for headers.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
+endfunction()
+
 find_program(UNIQ_CCACHE ccache)
 if(UNIQ_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With paths relative to the checkout, so that another clone finds the same objects.

@@ -18,6 +18,7 @@ function(add_part folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(uniqbench_${folder} STATIC ${sources})
   target_link_libraries(uniqbench_${folder} PUBLIC ${ARGN})
+  compile_as_one_file(uniqbench_${folder})
 endfunction()
 
 add_part(common uniq_api fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
@@ -105,4 +106,5 @@ add_custom_target(uniqbench_build_info
   BYPRODUCTS ${build_info}
   COMMENT "Looking up the git commit"
   VERBATIM)
+set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Each commit changes it.
 target_sources(uniqbench_store PRIVATE ${build_info})

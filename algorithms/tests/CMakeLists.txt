@@ -23,6 +23,7 @@ target_link_libraries(uniq_tests PRIVATE uniq_test_support GTest::gmock_main rap
 foreach(symbol IN ITEMS malloc posix_memalign _Znwm _Znam _ZnwmSt11align_val_t _ZN3tbb6detail2r115allocate_memoryEm)
   target_link_options(uniq_tests PRIVATE LINKER:--wrap=${symbol})
 endforeach()
+compile_as_one_file(uniq_tests)
 gtest_discover_tests(uniq_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
 if(NOT CMAKE_UNITY_BUILD)  # A mutant replaces one file of the library.

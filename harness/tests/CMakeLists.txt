@@ -3,6 +3,7 @@ add_subdirectory(fuzz)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(harness_tests ${test_sources})
 target_link_libraries(harness_tests PRIVATE uniqbench_fuzz_targets uniqbench_verify uniqbench_gpu GTest::gmock_main)
+compile_as_one_file(harness_tests)
 gtest_discover_tests(harness_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
