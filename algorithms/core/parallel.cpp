@@ -10,6 +10,19 @@
 #include "core/pool.hpp"
 
 namespace uniq::core {
+namespace {
+
+/// Isolated, so that a caller who holds a lock is not given another of its own tasks while it
+/// waits, and bound to no context, so that cancelling the caller's tasks skips none of ours.
+template <class Body>
+void apart_from_caller(const Body& body) {
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    body(context);
+  });
+}
+
+}  // namespace
 
 std::size_t workers_for(const Call& call, std::size_t size) {
   const std::size_t worth = size / Pool::of(call.workspace).tuning.parallel_grain;
@@ -32,10 +45,7 @@ void run_workers(std::size_t workers, const BodyRef<std::size_t>& body) {
   }
   for (auto& worker : running) worker.get();
 #else
-  // Isolated, so that a caller who holds a lock is not given another of its own tasks while it
-  // waits, and bound to no context, so that cancelling the caller's tasks skips no worker.
-  tbb::this_task_arena::isolate([&] {
-    tbb::task_group_context context(tbb::task_group_context::isolated);
+  apart_from_caller([&](tbb::task_group_context& context) {
     tbb::parallel_for(std::size_t{0}, workers, body, tbb::simple_partitioner(), context);
   });
 #endif
@@ -51,12 +61,8 @@ void parallel_for(const Call& call, std::size_t size, const BodyRef<std::size_t,
 void with_threads(const Call& call, const std::function<void()>& body) {
   const unsigned threads = call.options.threads;
   const auto allowed = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
-  // Apart from the caller's tasks, for the reasons in `run_workers`.
   const auto apart = [&] {
-    tbb::this_task_arena::isolate([&] {
-      tbb::task_group_context context(tbb::task_group_context::isolated);
-      tbb::task_group(context).run_and_wait(body);
-    });
+    apart_from_caller([&](auto& context) { tbb::task_group(context).run_and_wait(body); });
   };
   if (threads == 0 || threads >= allowed) {
     apart();

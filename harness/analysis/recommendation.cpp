@@ -93,6 +93,32 @@ class Judgement {
   std::set<std::string> distrusted_;
 };
 
+Margin margin_of(const Cell& slower, const Cell& faster) {
+  const std::vector<double>& longer = slower.outcome.samples_ns;
+  const std::vector<double>& shorter = faster.outcome.samples_ns;
+  Margin margin{unbounded(median(longer) / median(shorter))};
+  if (longer.size() != shorter.size()) return margin;
+  std::vector<double> ratios(longer.size());
+  std::ranges::transform(longer, shorter, ratios.begin(), std::divides());
+  std::ranges::sort(ratios);
+
+  // The sign test. The median lies outside the ranks i and n - 1 - i only if at most i samples
+  // fall on one side of it.
+  const auto n = static_cast<double>(ratios.size());
+  double log_chance = -n * std::numbers::ln2;
+  double tail = 0;
+  for (std::size_t i = 0; 2 * i + 1 < ratios.size(); ++i) {
+    tail += std::exp(log_chance);
+    if (1 - 2 * tail < least_confidence) break;
+    margin.confidence = 1 - 2 * tail;
+    margin.ratio.low = std::min(ratios[i], margin.ratio.estimate);
+    margin.ratio.high = std::max(ratios[ratios.size() - 1 - i], margin.ratio.estimate);
+    const auto below = static_cast<double>(i);
+    log_chance += std::log((n - below) / (below + 1));
+  }
+  return margin;
+}
+
 /// Where the rounds pair up, their interval says more than the table's overlap of quartiles.
 bool ties_with(const Entry& entry, const Entry& fastest) {
   const Margin margin = margin_of(*entry.cell, *fastest.cell);
@@ -126,32 +152,6 @@ const Standing& best_by(const std::vector<Standing>& standings, double Standing:
 }
 
 }  // namespace
-
-Margin margin_of(const Cell& slower, const Cell& faster) {
-  const std::vector<double>& longer = slower.outcome.samples_ns;
-  const std::vector<double>& shorter = faster.outcome.samples_ns;
-  Margin margin{unbounded(median(longer) / median(shorter))};
-  if (longer.size() != shorter.size()) return margin;
-  std::vector<double> ratios(longer.size());
-  std::ranges::transform(longer, shorter, ratios.begin(), std::divides());
-  std::ranges::sort(ratios);
-
-  // The sign test. The median lies outside the ranks i and n - 1 - i only if at most i samples
-  // fall on one side of it.
-  const auto n = static_cast<double>(ratios.size());
-  double log_chance = -n * std::numbers::ln2;
-  double tail = 0;
-  for (std::size_t i = 0; 2 * i + 1 < ratios.size(); ++i) {
-    tail += std::exp(log_chance);
-    if (1 - 2 * tail < least_confidence) break;
-    margin.confidence = 1 - 2 * tail;
-    margin.ratio.low = std::min(ratios[i], margin.ratio.estimate);
-    margin.ratio.high = std::max(ratios[ratios.size() - 1 - i], margin.ratio.estimate);
-    const auto below = static_cast<double>(i);
-    log_chance += std::log((n - below) / (below + 1));
-  }
-  return margin;
-}
 
 bool Decision::is_among_best(const std::string& backend) const {
   return winner->backend == backend || std::ranges::count(tied, backend, &Cell::backend) > 0;

@@ -18,8 +18,6 @@ struct Margin {
   double confidence = 0;  ///< 0 without an interval, if the rounds are too few or do not pair up.
 };
 
-Margin margin_of(const Cell& slower, const Cell& faster);
-
 /// For one workload and request. Its pointers are into the cells that it was made from.
 struct Decision {
   const Cell* winner = nullptr;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 
 #include "cli/command.hpp"
@@ -22,14 +23,16 @@
 namespace uniqbench {
 namespace {
 
-/// Narrows the plan to the shard of --shard.
-ShardRecord keep_shard(Plan& plan, Shard shard) {
-  ShardRecord record{shard.index, shard.count, plan.steps.size(), places_of(shard, plan)};
-  std::vector<Step> kept;
-  kept.reserve(record.places.size());
-  for (const std::size_t place : record.places) kept.push_back(std::move(plan.steps[place]));
-  plan.steps = std::move(kept);
-  return record;
+ShardRecord record_of(Shard shard, const Plan& whole) {
+  return {shard.index, shard.count, whole.steps.size(), places_of(shard, whole)};
+}
+
+Plan part_of(const Plan& whole, const std::optional<ShardRecord>& shard) {
+  Plan part = whole;
+  if (!shard) return part;
+  part.steps.clear();
+  for (const std::size_t place : shard->places) part.steps.push_back(whole.steps[place]);
+  return part;
 }
 
 void print_forecast(const Plan& plan, const Abilities& abilities) {
@@ -67,22 +70,22 @@ int run(const Arguments& arguments) {
   const bool sharded = arguments.has("--shard");
   const Shard shard = sharded ? arguments.parsed("--shard", parse_shard) : Shard{};
   const Abilities abilities = ask_abilities(arguments);
-  Plan plan = read_plan(arguments, abilities);
-  // Of the whole plan, so that `merge` can tell whether all shards saw the same files.
-  RunSetup setup = setup_of(plan, abilities);
-  if (arguments.has("--cell")) setup.cell = arguments.text("--cell");
-  setup.command = arguments.typed_command({"--shard"});
-  if (sharded) {
-    setup.shard = keep_shard(plan, shard);
-    setup.workloads = plan.steps.size();
-    setup.command += setup.shard->flag();
-  }
+  const Plan whole = read_plan(arguments, abilities);
+  const auto record = sharded ? std::optional(record_of(shard, whole)) : std::nullopt;
+  const Plan plan = part_of(whole, record);
   warn_unless_release("this", build_info::build_type);
   require_memory(plan, abilities);
   if (arguments.has("--dry-run")) {
     print_forecast(plan, abilities);
     return exit_ok;
   }
+
+  // Of the whole plan, so that `merge` can tell whether all shards saw the same files.
+  RunSetup setup = setup_of(whole, abilities);
+  if (arguments.has("--cell")) setup.cell = arguments.text("--cell");
+  setup.command = arguments.typed_command({"--shard"}) + (record ? record->flag() : "");
+  setup.shard = record;
+  setup.workloads = plan.steps.size();
 
   const std::string command =
       fmt::format("{} run {}{}", arguments.restart_command(), shell_word(arguments.text("CONFIG")),

@@ -114,7 +114,7 @@ Request request_from_json(const Json& json) {
                   .huge_pages = json.at("huge_pages").get<bool>()};
   if (json.contains("axis")) {
     const double axis = json.at("axis");
-    axis_index(axis, max_dimensions);
+    axis_index(axis, max_dimensions);  // Throws unless some input has it. It stays as written.
     request.options.axis = static_cast<int>(axis);
   }
   request.options.padded = json.value("padded", false);

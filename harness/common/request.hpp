@@ -43,7 +43,8 @@ void want_by_name(uniq::Options& options, const std::string& name);
 /// "inverse+counts", or "values" if that is all.
 std::string outputs_text(const uniq::Options& options);
 
-/// Why so many keys or rows are too many for the options' index type, if they are.
+/// Why so many keys or rows are too many for the options' index type, if they are. Every
+/// backend would decline them too, but only once they were loaded.
 std::optional<std::string> why_beyond_indices(std::size_t items, const uniq::Options& options);
 
 /// "/order=first/threads=1": the axes that differ from their defaults. Stored ids depend on this

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <ctime>
@@ -60,8 +59,8 @@ void RunFolder::go_on_with(const Json& manifest) {
   if (const auto difference = find_difference(read_manifest(path_), current)) {
     throw InputError(fmt::format("cannot resume {}: {}", path_.string(), *difference));
   }
-  for (StoredStep& step : read_whole_steps(journal_path_, manifest.at("backends").size())) {
-    std::ranges::move(step.cells, std::back_inserter(cells_));
+  for (const StoredStep& step : read_whole_steps(journal_path_, manifest.at("backends").size())) {
+    earlier_steps_.insert(step.cells.front().step_id());
     journal_bytes_ += step.lines.size();
   }
   cut_journal();  // A torn step will be measured again.
@@ -86,7 +85,6 @@ void RunFolder::append(const std::vector<Cell>& step) {
     throw;
   }
   journal_bytes_ += lines.size();
-  std::ranges::copy(step, std::back_inserter(cells_));
 }
 
 fs::path create_run_folder(const fs::path& parent, const std::string& run_name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,8 @@ class RunFolder {
   /// A folder that holds a run is refused, unless `resume` is set and the run has the same setup.
   RunFolder(fs::path path, const Json& manifest, bool resume);
 
-  /// Those of earlier attempts too.
-  const std::vector<Cell>& cells() const { return cells_; }
+  /// Whether an earlier attempt stored the step.
+  bool had(const std::string& step_id) const { return earlier_steps_.contains(step_id); }
 
   /// Stores one step's cells, all or none.
   void append(const std::vector<Cell>& step);
@@ -32,7 +33,7 @@ class RunFolder {
   Descriptor claim_;
   Descriptor journal_;
   std::size_t journal_bytes_ = 0;
-  std::vector<Cell> cells_;
+  std::set<std::string> earlier_steps_;
 };
 
 /// Creates a folder in `parent` that no other run has, named after the run and the time.

@@ -1,7 +1,6 @@
 #include "cli/steps/sweep.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "cli/steps/records.hpp"
 #include "common/quantile.hpp"
@@ -122,8 +121,6 @@ fs::path run_folder_for(const Arguments& arguments, const Plan& plan) {
 
 void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
                const std::function<std::string(const Cell&)>& repeat) {
-  std::set<std::string> finished;
-  for (const Cell& cell : folder.cells()) finished.insert(cell.step_id());
   TimeEstimate estimate(plan, abilities);
   const auto is_long = [&](const Step& step) {
     return estimate.seconds(step) > worth_calibrating_seconds;
@@ -132,14 +129,14 @@ void run_sweep(const Plan& plan, const Abilities& abilities, RunFolder& folder,
   std::vector<double> expected;
   expected.reserve(plan.steps.size());
   for (const Step& step : plan.steps) {
-    expected.push_back(finished.contains(step.id()) ? 0 : estimate.seconds(step));
+    expected.push_back(folder.had(step.id()) ? 0 : estimate.seconds(step));
   }
 
   Progress progress(std::move(expected));
   Sweep sweep(plan, abilities);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     const Step& step = plan.steps[i];
-    if (finished.contains(step.id())) continue;
+    if (folder.had(step.id())) continue;
     progress.begin(i, step.id());
     std::vector<Cell> cells = sweep.measure(step, progress);
     for (Cell& cell : cells) {
