@@ -25,14 +25,19 @@ Sample<Key>::Sample(core::Job<Key>& job, std::size_t size)
   };
   const core::Scratch<Key> drawn(job.pool, keys_.size());
   for (std::size_t i = 0; i < drawn.size(); ++i) drawn[i] = job.elements()[position(i)];
-  for (Key& key : drawn) key = job.key_of(key);  // Apart, so that the misses above overlap.
+  // Apart, so that the misses above overlap.
+  for (std::size_t i = 0; i < drawn.size(); ++i) {
+    run_ends_ += job.elements()[std::min(position(i) + 1, job.size - 1)] != drawn[i] ? 1 : 0;
+    drawn[i] = job.key_of(drawn[i]);
+  }
   ascended_ = std::ranges::is_sorted(drawn);
   descended_ = std::ranges::is_sorted(drawn, std::greater());
   core::RadixSorter<Key, std::uint32_t>(job.pool).sort(drawn, keys_.data());
 }
 
 /// Chao and Lin's lower bound for sampling without replacement: the more keys were seen once, and
-/// the fewer twice, the more groups were missed.
+/// the fewer twice, the more groups were missed. Where equal keys lie together, each is seen once
+/// however common it is, but there can be no more groups than runs.
 template <class Key>
 std::size_t Sample<Key>::groups() const {
   double seen = 0;
@@ -48,7 +53,9 @@ std::size_t Sample<Key>::groups() const {
   if (once == 0 || keys_.size() == elements_) return static_cast<std::size_t>(seen);
   const double odds =
       static_cast<double>(keys_.size()) / static_cast<double>(elements_ - keys_.size());
-  return static_cast<std::size_t>(seen + once * once / (2 * twice + odds * once));
+  const double runs = static_cast<double>(run_ends_ + 1) * (1 + 1 / odds);
+  return static_cast<std::size_t>(
+      std::min(seen + once * once / (2 * twice + odds * once), std::max(seen, runs)));
 }
 
 template class Sample<std::uint8_t>;

@@ -32,6 +32,7 @@ class Sample {
  private:
   core::Scratch<Key> keys_;
   std::size_t elements_;
+  std::size_t run_ends_ = 0;  ///< How many of them differ from the next element.
   bool ascended_;
   bool descended_;
 };
