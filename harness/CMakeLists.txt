@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)  # A prefix such as conda's has its own, which hides the C library's.
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -22,7 +23,7 @@ function(add_part folder)
 endfunction()
 
 add_part(common uniq_api fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
-add_part(workload uniqbench_common TBB::tbb PkgConfig::zip)
+add_part(workload uniqbench_common TBB::tbb PkgConfig::zip Iconv::Iconv)
 add_part(config uniqbench_workload)
 add_part(oracle uniqbench_common TBB::tbb)
 add_part(measure uniqbench_config uniqbench_oracle benchmark::benchmark TBB::tbb ${CMAKE_DL_LIBS})

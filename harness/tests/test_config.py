@@ -69,7 +69,7 @@ def test_a_bad_value_is_named_before_anything_runs(uniqbench, config, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "unexpected end of input"),
+        (b"", "parse error at line 1, column 1"),
         (b'{\n"sweeps": [1,]}', "line 2"),
         (b'{"seed": 1, "seed": 2}', 'the key "seed" stands twice'),
         (b"[" * 100_000, "nested over 32 deep"),
