@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -54,6 +55,31 @@ void add_shifts(std::vector<Track>& tracks, double threshold) {
   }
 }
 
+/// The runs that confirm a step up, or have a failure that still stands.
+std::set<std::size_t> runs_with_findings(const MachineHistory& machine) {
+  std::set<std::size_t> runs;
+  for (const Track& track : machine.tracks) {
+    if (track.failure) runs.insert(track.failure->latest);
+    for (const Shift& shift : track.shifts) {
+      const bool rise = shift.kind == ShiftKind::step && shift.to > shift.from;
+      if (rise && shift.confirmed) runs.insert(*std::ranges::upper_bound(track.runs, shift.after));
+    }
+  }
+  return runs;
+}
+
+bool is_among_latest(const RunDigest& run, std::size_t runs, const History& history) {
+  const RelatedTo is_related(run);
+  std::size_t later = 0;
+  for (const MachineHistory& machine : history.machines) {
+    for (auto other = machine.runs.rbegin();
+         later < runs && other != machine.runs.rend() && other->started > run.started; ++other) {
+      later += is_related(*other) ? 1 : 0;
+    }
+  }
+  return later < runs;
+}
+
 }  // namespace
 
 RunDigest::RunDigest(const StoredRun& run)
@@ -68,24 +94,22 @@ RunDigest::RunDigest(const StoredRun& run)
   }
 }
 
-bool History::has_recent_finding(std::size_t runs) const {
-  std::vector<std::string> starts;
-  std::string latest_finding;
+RelatedTo::RelatedTo(const RunDigest& run) {
+  for (const RunDigest::Entry& entry : run.entries) ids_.insert(entry.id);
+}
+
+bool RelatedTo::operator()(const RunDigest& other) const {
+  return std::ranges::any_of(other.entries,
+                             [&](const auto& entry) { return ids_.contains(entry.id); });
+}
+
+const RunDigest* History::recent_finding(std::size_t runs) const {
   for (const MachineHistory& machine : machines) {
-    for (const RunDigest& run : machine.runs) starts.push_back(run.started);
-    const auto found_in = [&](std::size_t run) {
-      latest_finding = std::max(latest_finding, machine.runs[run].started);
-    };
-    for (const Track& track : machine.tracks) {
-      if (track.failure) found_in(track.failure->latest);
-      for (const Shift& shift : track.shifts) {
-        const bool rise = shift.kind == ShiftKind::step && shift.to > shift.from;
-        if (rise && shift.confirmed) found_in(*std::ranges::upper_bound(track.runs, shift.after));
-      }
+    for (const std::size_t run : runs_with_findings(machine)) {
+      if (is_among_latest(machine.runs[run], runs, *this)) return &machine.runs[run];
     }
   }
-  const auto is_later = [&](const std::string& start) { return start > latest_finding; };
-  return !latest_finding.empty() && std::cmp_less(std::ranges::count_if(starts, is_later), runs);
+  return nullptr;
 }
 
 const MachineHistory& History::latest_machine() const {

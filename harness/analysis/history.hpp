@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "analysis/trend.hpp"
@@ -27,6 +29,16 @@ struct RunDigest {
   bool finished;
   std::shared_ptr<const Json> manifest;
   std::vector<Entry> entries;
+};
+
+/// Whether another run has any cell of this one. Those of another config say nothing about it.
+class RelatedTo {
+ public:
+  explicit RelatedTo(const RunDigest& run);
+  bool operator()(const RunDigest& other) const;
+
+ private:
+  std::unordered_set<std::string_view> ids_;
 };
 
 struct Track {
@@ -56,9 +68,9 @@ struct History {
   double threshold;
   std::vector<MachineHistory> machines;
 
-  /// Whether one of the latest `runs`, on any machine, confirmed a step up or has a failure that
-  /// still stands.
-  bool has_recent_finding(std::size_t runs) const;
+  /// A run that confirmed a step up or has a failure that still stands, and that fewer than `runs`
+  /// related ones follow, on any machine. Or null.
+  const RunDigest* recent_finding(std::size_t runs) const;
   /// That of the latest run.
   const MachineHistory& latest_machine() const;
 };

@@ -56,15 +56,17 @@ struct Reading {
   bool passed_over = false;
 };
 
-/// A shard that is not named itself is passed over. Beside its merged run, it would let one night
-/// confirm its own step.
+/// Shards and the races of `recommend` are passed over unless they are named themselves. Beside its
+/// merged run, a shard would let one night confirm its own step.
 std::vector<Reading> read_runs(const std::vector<fs::path>& folders,
                                const std::vector<std::string>& named) {
   std::vector<Reading> readings(folders.size());
   tbb::parallel_for(std::size_t{0}, folders.size(), [&](std::size_t i) {
     try {
-      readings[i].passed_over = read_manifest(folders[i]).contains("shard") &&
-                                std::ranges::count(named, folders[i].string()) == 0;
+      const Json manifest = read_manifest(folders[i]);
+      readings[i].passed_over =
+          (manifest.contains("shard") || !manifest.value("wishes", Json()).is_null()) &&
+          std::ranges::count(named, folders[i].string()) == 0;
       if (readings[i].passed_over) return;
       const StoredRun run = read_run(folders[i]);
       readings[i] = {RunDigest(run), run.unfinished};
@@ -72,10 +74,11 @@ std::vector<Reading> read_runs(const std::vector<fs::path>& folders,
       readings[i].trouble = error.what();
     }
   });
-  if (const std::size_t shards = std::erase_if(readings, std::mem_fn(&Reading::passed_over))) {
-    inform(fmt::format("Passed over {}; only merged runs count.", counted(shards, "shard")));
+  if (const std::size_t count = std::erase_if(readings, std::mem_fn(&Reading::passed_over))) {
+    inform(fmt::format("Passed over {}: shards and those of `recommend` count only if named.",
+                       counted(count, "run")));
   }
-  if (readings.empty()) throw InputError("there are only shards; merge them first");
+  if (readings.empty()) throw InputError("no run is left; merge shards first, or name each run");
   return readings;
 }
 
@@ -110,11 +113,13 @@ std::string render_history(const History& history, HistoryFormat format,
 
 /// Why the lack of a finding would prove nothing.
 void note_gaps(const MachineHistory& machine, std::vector<std::string>& errors) {
-  if (machine.runs.size() < MachineHistory::least_runs) {
-    errors.push_back(fmt::format("--fail-recent needs {} runs from the latest machine, and has {}",
-                                 MachineHistory::least_runs, machine.runs.size()));
-  }
   const RunDigest& latest = machine.runs.back();
+  const std::size_t related = std::ranges::count_if(machine.runs, RelatedTo(latest));
+  if (related < MachineHistory::least_runs) {
+    errors.push_back(fmt::format(
+        "--fail-recent needs {} runs with the machine and cells of the latest, {}, and has {}",
+        MachineHistory::least_runs, latest.folder, related));
+  }
   if (!latest.finished ||
       std::ranges::count(latest.entries, Status::ok, &RunDigest::Entry::status) == 0) {
     errors.push_back(fmt::format("the latest run, {}, {}", latest.folder,
@@ -146,7 +151,10 @@ int history(const Arguments& arguments) {
     const History found = history_of(std::move(runs), threshold);
     fmt::print("{}", render_history(found, format, arguments));
     flush_output();
-    finding = found.has_recent_finding(recent);
+    if (const RunDigest* run = found.recent_finding(recent)) {
+      inform(fmt::format("--fail-recent: {} confirms a step up, or has a failure.", run->folder));
+      finding = true;
+    }
     if (recent > 0) note_gaps(found.latest_machine(), errors);
   }
   for (const std::string& error : errors) complain(error);

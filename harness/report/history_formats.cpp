@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "common/json.hpp"
 #include "common/quantile.hpp"
@@ -27,8 +28,10 @@ std::vector<Difference> differences_at(const Shift& shift, const MachineHistory&
                               *machine.runs[shift.after].manifest);
 }
 
-std::string bars_of(const Track& track, double threshold) {
-  return sparkline(track.log_ns, spark_width, 4 * std::log1p(threshold));
+std::string bars_of(const Track& track, const MachineHistory& machine, double threshold) {
+  std::vector<std::optional<double>> by_run(machine.runs.size());
+  for (std::size_t i = 0; i < track.runs.size(); ++i) by_run[track.runs[i]] = track.log_ns[i];
+  return sparkline(by_run, spark_width, 4 * std::log1p(threshold));
 }
 
 std::string latest_text(const Track& track) {
@@ -83,10 +86,15 @@ std::string machine_summary(const MachineHistory& machine, double threshold) {
                        MachineHistory::least_runs);
   }
   std::array<std::size_t, names<ShiftKind>.size()> counts{};
+  std::size_t unconfirmed = 0;
   for (const Track& track : machine.tracks) {
-    for (const Shift& shift : track.shifts) ++counts.at(static_cast<std::size_t>(shift.kind));
+    for (const Shift& shift : track.shifts) {
+      ++counts.at(static_cast<std::size_t>(shift.kind));
+      unconfirmed += shift.confirmed ? 0 : 1;
+    }
   }
-  return fmt::format("{} and {} of over {:g}%, in {}.", counted(counts[0], "step"),
+  return fmt::format("{}{} and {} of over {:g}%, in {}.", counted(counts[0], "step"),
+                     unconfirmed > 0 ? fmt::format(" ({} unconfirmed)", unconfirmed) : "",
                      counted(counts[1], "drift"), 100 * threshold,
                      counted(machine.tracks.size(), "cell"));
 }
@@ -127,20 +135,28 @@ Json times_by_run(const Track& track, const MachineHistory& machine) {
   return times;
 }
 
-std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range) {
+std::string sparkline(const std::vector<std::optional<double>>& values, std::size_t width,
+                      double least_range) {
   constexpr std::array bars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  std::vector<double> heights(std::min(width, values.size()));
-  if (heights.empty()) return "";
-  const auto start = [&](std::size_t bar) {
-    return values.data() + bar * values.size() / heights.size();
-  };
-  for (std::size_t i = 0; i < heights.size(); ++i) heights[i] = median({start(i), start(i + 1)});
-  const auto [low, high] = std::ranges::minmax(heights);
-  const double range = std::max(high - low, least_range);
-  std::string line;
-  for (const double height : heights) {
-    line += bars.at(range > 0 ? std::lround((height - low) / range * (bars.size() - 1)) : 0);
+  std::vector<std::optional<double>> heights(std::min(width, values.size()));
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  const auto start = [&](std::size_t bar) { return bar * values.size() / heights.size(); };
+  for (std::size_t bar = 0; bar < heights.size(); ++bar) {
+    std::vector<double> known;
+    for (std::size_t i = start(bar); i < start(bar + 1); ++i) {
+      if (values[i]) known.push_back(*values[i]);
+    }
+    if (known.empty()) continue;
+    heights[bar] = median(known);
+    low = std::min(low, *heights[bar]);
+    high = std::max(high, *heights[bar]);
   }
+  const double range = std::max(high - low, least_range);
+  const double scale = range > 0 ? (bars.size() - 1) / range : 0;
+  std::string line;
+  for (const auto& height : heights)
+    line += height ? bars.at(std::lround((*height - low) * scale)) : "·";
   return line;
 }
 
@@ -150,11 +166,8 @@ std::string history_text(const History& history, const Palette& paint) {
     text += (text.empty() ? "" : "\n") + paint(Style::bold, wrap(machine_title(machine)));
     // A terminal leaves the end in sight.
     for (const Track* track : sorted_tracks(machine, /*eventful_first=*/false)) {
-      const std::size_t missing =
-          std::min(spark_width, machine.runs.size()) - std::min(spark_width, track->runs.size());
-      text += fmt::format("  {}{} {:>8}  {}\n", std::string(missing, ' '),
-                          bars_of(*track, history.threshold), latest_text(*track),
-                          printable(track->id));
+      text += fmt::format("  {} {:>8}  {}\n", bars_of(*track, machine, history.threshold),
+                          latest_text(*track), printable(track->id));
       for (const std::string& event : events_of(*track, machine)) {
         text += paint(Style::bold, wrap(event, 6, 8));
       }
@@ -176,7 +189,7 @@ std::string history_markdown(const History& history) {
         events += (events.empty() ? "" : "<br>") + markdown_text(event);
       }
       text += fmt::format("| {} | {} | {} | {} |\n", markdown_text(track->id),
-                          bars_of(*track, history.threshold), latest_text(*track), events);
+                          bars_of(*track, machine, history.threshold), latest_text(*track), events);
     }
     text += "\n";
   }

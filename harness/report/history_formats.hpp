@@ -1,6 +1,7 @@
 // The result of `history`, in each format. docs/results.md describes the fields.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,9 @@ std::vector<const Track*> sorted_tracks(const MachineHistory& machine, bool even
 /// Null for a run in which it has none.
 Json times_by_run(const Track& track, const MachineHistory& machine);
 
-/// At most `width` bars, each the median of its share of `values`. The lowest and the highest bar
-/// are at least `least_range` apart, so that noise stays flat.
-std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range);
+/// At most `width` bars, each the median of its share of `values`, or a dot if that is all gaps.
+/// The lowest and the highest bar are at least `least_range` apart, so that noise stays flat.
+std::string sparkline(const std::vector<std::optional<double>>& values, std::size_t width,
+                      double least_range);
 
 }  // namespace uniqbench

@@ -121,7 +121,7 @@ def test_a_history_counts_a_sharded_sweep_once(sharded):
         return [run["folder"] for run in machine["runs"]]
 
     shutil.rmtree(sharded.folder / "whole")
-    assert "only shards" in sharded.refusal("history", ".")
+    assert "merge shards first" in sharded.refusal("history", ".")
     sharded("merge", *SHARDS, "--out", "run")
     assert runs_in(".") == ["./run"]
     assert runs_in("s1") == ["s1"]

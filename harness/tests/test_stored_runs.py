@@ -189,6 +189,27 @@ def test_history_names_the_commits_round_a_step_for_each_machine(uniqbench, stor
     uniqbench("history", "runs", "--fail-recent", 5, code=1)
 
 
+def test_runs_of_other_cells_neither_hide_a_step_nor_count_as_history(uniqbench, store):
+    def other_cells(_, cells):
+        for cell in cells.values():
+            cell["workload"]["id"] = "input=other.npy"
+
+    def race(manifest, _):
+        manifest["wishes"] = {"max_memory": 0, "frameworks": [], "backends": []}
+
+    for day in range(1, 7):
+        store(f"runs/{day}", 1000 if day < 4 else 2000, day=day)
+    for day in (7, 8, 9):
+        store(f"runs/{day}", change=other_cells, day=day)
+        store(f"runs/race{day}", change=race, day=day)
+    done = uniqbench("history", "runs", "--fail-recent", 2, code=1)
+    assert "runs/5 confirms a step up" in done.stderr
+    assert "Passed over 3 runs" in done.stderr
+    assert f"▁▁▁███···  2.00 us  {SLOW}" in done.stdout
+    few = [f"runs/{day}" for day in (1, 2, 7, 8, 9)]
+    assert "runs/9, and has 3" in uniqbench("history", *few, "--fail-recent", 2, code=2).stderr
+
+
 def test_history_shows_since_when_a_cell_fails(uniqbench, store):
     runs = [store(f"r{day}", change=turn_wrong if day > 1 else None, day=day) for day in (1, 2, 3)]
     text = uniqbench("history", *runs, "--fail-recent", 1, code=1).stdout
@@ -207,7 +228,7 @@ def test_history_is_not_green_for_want_of_times(uniqbench, store):
 
     runs = [store(f"r{day}", day=day) for day in range(1, 6)]
     gate(*runs, code=0)
-    assert "needs 5 runs from the latest machine, and has 4" in gate(*runs[1:], code=2).stderr
+    assert "of the latest, r5, and has 4" in gate(*runs[1:], code=2).stderr
     assert "and has 1" in gate(*runs, store("moved", change=move_machine, day=6), code=2).stderr
     cut = store("cut", change=lambda _, cells: cells.pop(SLOW), day=6)
     assert "cut, is unfinished" in gate(*runs, cut, code=2).stderr

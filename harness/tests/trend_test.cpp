@@ -90,6 +90,7 @@ TEST(Trend, MeasuresTheStep) {
 TEST(Sparkline, ShowsAStepAndLeavesNoiseFlat) {
   EXPECT_EQ(sparkline({1, 1, 9, 1, 1, 1, 2, 2, 2, 2, 2, 2}, 4, 0.4), "▁▁██");
   EXPECT_EQ(sparkline({1, 1.02, 1.01}, 24, 0.4), "▁▁▁");
+  EXPECT_EQ(sparkline({1, std::nullopt, 2, std::nullopt}, 24, 0), "▁·█·");
   EXPECT_EQ(sparkline({1, 1}, 24, 0), "▁▁");
 }
 
