@@ -24,8 +24,8 @@ static_assert(policy_dtypes.size() == static_cast<std::size_t>(DType::string));
 constexpr std::array<std::pair<std::string_view, Bounds PolicyLine::*>, 4> bounded_facts{{
     {"threads", &PolicyLine::threads},
     {"size", &PolicyLine::size},
-    {"distinct", &PolicyLine::distinct},
-    {"duplicates", &PolicyLine::duplicates},
+    {"estimated_distinct", &PolicyLine::distinct},
+    {"estimated_duplicates", &PolicyLine::duplicates},
 }};
 
 [[noreturn]] void reject_word(std::string_view word, std::string_view problem) {
@@ -97,7 +97,8 @@ PolicyLine read_conditions(std::span<const std::string_view> words) {
     } else if (fact == "order") {
       line.orders = read_set(value, policy_orders);
     } else {
-      reject_word(fact, "is not one of dtype order threads size distinct duplicates");
+      reject_word(fact,
+                  "is not one of dtype order threads size estimated_distinct estimated_duplicates");
     }
   }
   return line;

@@ -29,8 +29,8 @@ constexpr std::string_view sample_policy =
     "use std_sort order=first\r\n"
     "use direct threads=2\r\n"
     "use simd_sort size=..1000\r\n"
-    "use flat_hash distinct=..50\r\n"
-    "use partitioned_hash duplicates=..0.5";
+    "use flat_hash estimated_distinct=..50\r\n"
+    "use partitioned_hash estimated_duplicates=..0.5";
 
 TEST(Policy, TheFirstRuleThatACallMeetsDecides) {
   const uniq::Policy policy(sample_policy);
@@ -94,6 +94,16 @@ TEST(Policy, NamesTheLineAndItsFault) {
   }
   EXPECT_THROW(uniq::Policy::load("no such file"), std::system_error);
   EXPECT_THROW(uniq::Policy::load("."), std::system_error);
+}
+
+TEST(Policy, TheEstimateIsNearWhereEqualKeysLieTogether) {
+  for (const std::size_t run : {1, 2, 5, 50, 5000}) {
+    std::vector<std::int64_t> keys(200'000);
+    for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = static_cast<std::int64_t>(i / run);
+    const std::size_t estimate = uniq::estimate_distinct({keys.data(), keys.size()});
+    EXPECT_GE(2 * estimate, keys.size() / run);
+    EXPECT_LE(estimate, 2 * keys.size() / run);
+  }
 }
 
 TEST(Policy, TheEstimateIsNearForEvenGroups) {

@@ -18,8 +18,8 @@ namespace uniqbench {
 /// What a policy knows of a call.
 enum class Fact : std::uint8_t { dtype, order, threads, size, distinct, duplicates };
 template <>
-inline constexpr std::array names<Fact>{"dtype", "order",    "threads",
-                                        "size",  "distinct", "duplicates"};
+inline constexpr std::array names<Fact>{
+    "dtype", "order", "threads", "size", "estimated_distinct", "estimated_duplicates"};
 
 struct Facts {
   std::array<double, names<Fact>.size()> values{};

@@ -29,8 +29,10 @@ std::vector<std::string> values_for(const Parameter& parameter, const Arguments&
   std::vector<std::string> values =
       parameter.name == "CONFIG" ? shipped_configs() : parameter.choices;
   if (parameter.name == "--backend" || parameter.name == "--framework") {
-    // A flag that takes one backend calls it in this process, which has no Python.
-    if (parameter.fallback.empty()) values = peer_names();
+    // A --backend that takes one name calls it in this process, which has no Python.
+    if (parameter.name == "--framework" || parameter.use == Parameter::Use::repeatable) {
+      values = peer_names();
+    }
     for (const uniq::Backend& backend : arguments.backends) values.emplace_back(backend.name);
   }
   for (const std::string_view path : {"DIR", "EXE", "FILE", "LIB", "PATH", "PROGRAM"}) {

@@ -126,11 +126,30 @@ std::set<std::string> asked_backends(const StoredRun& run, const Arguments& argu
   return {chosen.begin(), chosen.end()};
 }
 
+/// What the flags leave open stays as it was when the run was measured.
+void add_stored_wishes(Wishes& wishes, const StoredRun& run, const Arguments& arguments) {
+  Wishes stored = stored_wishes(run);
+  if (!arguments.has("--max-memory")) wishes.max_memory = stored.max_memory;
+  if (!arguments.has("--like") && !arguments.has("--framework") && !stored.frameworks.empty()) {
+    wishes.frameworks = std::move(stored.frameworks);
+  }
+  wishes.backends = asked_backends(run, arguments);
+  if (!arguments.has("--backend") && !stored.backends.empty())
+    wishes.backends = std::move(stored.backends);
+}
+
 void note_framework(Advice& advice, const Wishes& wishes, const Arguments& arguments) {
   const auto& decisions = advice.recommendation.decisions;
   const auto measured = std::ranges::find_if(decisions, &Decision::framework);
+  const auto has_framework = [&](const Omission& omission) {
+    return !wishes.frameworks.empty() &&
+           std::ranges::count(omission.backends, wishes.frameworks[0]) > 0;
+  };
   if (measured == decisions.end()) {
-    advice.notes.emplace_back("your framework has no time here; --framework names its backend");
+    advice.notes.push_back(std::ranges::any_of(advice.recommendation.omissions, has_framework)
+                               ? fmt::format("{} has no time here, for the reason under 'Left out'",
+                                             wishes.frameworks[0])
+                               : "your framework has no time here; --framework names its backend");
   } else if (arguments.has("--like") && !arguments.has("--framework") &&
              !measured->framework->backend.starts_with(arguments.text("--like"))) {
     advice.notes.push_back(fmt::format("{} stands in for {}, whose method it has",
@@ -186,14 +205,14 @@ void check_source(const Arguments& arguments) {
     throw InputError("give either a stored run or --input; see --help");
   }
   if (arguments.has("--input")) return;
+  if (fs::is_regular_file(arguments.text("RUN_DIR"))) {
+    throw InputError(arguments.text("RUN_DIR") +
+                     " is a file; to measure its keys, give it as --input");
+  }
   for (const Parameter& parameter : input_parameters()) {
     if (arguments.has(parameter.name)) {
       throw InputError(parameter.name + " goes with --input, and not with a stored run");
     }
-  }
-  if (fs::is_regular_file(arguments.text("RUN_DIR"))) {
-    throw InputError(arguments.text("RUN_DIR") +
-                     " is a file; to measure its keys, give it as --input");
   }
 }
 
@@ -207,7 +226,7 @@ int run_recommend(const Arguments& arguments) {
       read_run(measures ? measure_input(arguments, wishes) : fs::path(arguments.text("RUN_DIR")));
   Advice advice{{}, describe_machine(*run.manifest), run.folder.string()};
   if (!run.unfinished.empty()) advice.notes.push_back(run.unfinished);
-  if (!measures) wishes.backends = asked_backends(run, arguments);
+  if (!measures) add_stored_wishes(wishes, run, arguments);
   advice.recommendation = recommend(
       run.cells, measures ? contests_of(run.cells) : asked_contests(run, arguments, advice.notes),
       wishes);

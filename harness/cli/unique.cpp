@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <system_error>
 
 #include "cli/command.hpp"
 #include "cli/flags/key_flags.hpp"
@@ -12,6 +13,7 @@
 #include "common/request.hpp"
 #include "common/system.hpp"
 #include "report/terminal.hpp"
+#include "uniq/policy.hpp"
 #include "workload/files/key_reader.hpp"
 #include "workload/spec.hpp"
 
@@ -23,6 +25,7 @@ using uniq::Output;
 constexpr std::string_view group_count_name = "group_count";
 
 const uniq::Backend& read_backend(const Arguments& arguments) {
+  if (!arguments.has("--backend")) return uniq::default_backend();
   const std::string& name = arguments.text("--backend");
   std::vector<std::string> known;
   for (const uniq::Backend& backend : arguments.backends) {
@@ -30,6 +33,20 @@ const uniq::Backend& read_backend(const Arguments& arguments) {
     known.emplace_back(backend.name);
   }
   throw InputError(fmt::format("--backend: '{}' is not known; {}", name, suggest(name, known)));
+}
+
+std::optional<uniq::Policy> read_policy(const Arguments& arguments) {
+  if (!arguments.has("--policy")) return std::nullopt;
+  if (arguments.has("--backend")) throw InputError("give --policy or --backend, and not both");
+  return arguments.parsed("--policy", [](const std::string& path) {
+    try {
+      return uniq::Policy::load(path);
+    } catch (const std::invalid_argument& error) {
+      throw InputError(error.what());
+    } catch (const std::system_error& error) {
+      throw InputError(error.what());
+    }
+  });
 }
 
 struct OutputFile {
@@ -59,14 +76,18 @@ std::vector<OutputFile> output_files(const fs::path& folder, const uniq::Options
 
 /// Text of one width sorts as rows of its characters do.
 uniq::UntypedResult find_unique(const NpyHeader& header, std::span<const std::byte> data,
-                                uniq::Options options, const uniq::Backend& backend) {
+                                uniq::Options options, const uniq::Backend& backend,
+                                const std::optional<uniq::Policy>& policy) {
   Shape shape = options.axis ? header.shape : Shape{header.size};
   if (header.type.characters > 0) {
     shape.push_back(header.type.characters);
     options.axis = options.axis.value_or(0);
   }
-  return uniq::unique({data.data(), product(shape), header.type.dtype, uniq::Memory::host, shape},
-                      options, backend);
+  const uniq::InputView input{data.data(), product(shape), header.type.dtype, uniq::Memory::host,
+                              shape};
+  const uniq::Backend& chosen = policy ? policy->choose(input, options) : backend;
+  if (policy) inform(fmt::format("The policy chose {}.", chosen.name));
+  return uniq::unique(input, options, chosen);
 }
 
 std::size_t item_count(const NpyHeader& header, const uniq::Options& options) {
@@ -110,6 +131,7 @@ void require_room(const fs::path& path, const NpyHeader& header, const uniq::Opt
 int run_unique(const Arguments& arguments) {
   const uniq::Preset* like = read_like(arguments);
   const uniq::Backend& backend = read_backend(arguments);
+  const std::optional<uniq::Policy> policy = read_policy(arguments);
   const fs::path path = arguments.text("FILE");
   KeyReader input(path, read_key_format(arguments));
   if (!input.reading().empty()) inform(input.reading());
@@ -130,7 +152,8 @@ int run_unique(const Arguments& arguments) {
   require_room(path, header, options);
   make_folder(folder);
 
-  const uniq::UntypedResult result = find_unique(header, input.read_data(), options, backend);
+  const uniq::UntypedResult result =
+      find_unique(header, input.read_data(), options, backend, policy);
   const std::string dtype = name_of(input.dtype());
   const bool rows = options.axis && header.shape.size() > 1;
   fmt::print("{}, {}\n", counted(item_count(header, options), dtype + (rows ? " row" : " key")),
@@ -159,18 +182,18 @@ int run_unique(const Arguments& arguments) {
 
 Command unique_command() {
   using enum Parameter::Use;
-  return {
-      "unique", "Find the unique elements of a file",
-      "Writes values.npy and, as asked, inverse.npy, counts.npy and first_index.npy.\n"
-      "With --like it writes them under that framework's names too, and with --padded\n"
-      "group_count.npy.\n"
-      "Example: uniqbench unique keys.npy --out result --order first --outputs inverse,counts",
-      with_key_parameters(with_request_parameters(
-          {{"FILE", "PATH", key_file_help, "", required},
-           {"--out", "DIR", "The folder to write to, created if missing", "", required},
-           {"--backend", "B", "See `uniqbench list`", std::string(uniq::default_backend().name)}},
-          "values only")),
-      run_unique};
+  return {"unique", "Find the unique elements of a file",
+          "Writes values.npy and, as asked, inverse.npy, counts.npy and first_index.npy.\n"
+          "With --like it writes them under that framework's names too, and with --padded\n"
+          "group_count.npy.\n"
+          "Example: uniqbench unique keys.npy --out result --order first --outputs inverse,counts",
+          with_key_parameters(with_request_parameters(
+              {{"FILE", "PATH", key_file_help, "", required},
+               {"--out", "DIR", "The folder to write to, created if missing", "", required},
+               {"--backend", "B", "See `uniqbench list` (default: auto)"},
+               {"--policy", "FILE", "A rule from `recommend`, which then chooses the backend"}},
+              "values only")),
+          run_unique};
 }
 
 }  // namespace uniqbench

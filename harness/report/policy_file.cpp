@@ -31,33 +31,9 @@ std::string range_text(const std::vector<Facts>& group, Fact fact) {
   if (fact == Fact::size) return fmt::format("size={:.0f}..{:.0f}", least, most);
   // An estimate has one digit's worth, and equal ranges share a line.
   const auto unit = [](double value) { return std::pow(10, std::floor(std::log10(value))); };
-  return fmt::format("distinct={:.0f}..{:.0f}", std::floor(least / unit(least)) * unit(least),
+  return fmt::format("{}={:.0f}..{:.0f}", name_of(fact),
+                     std::floor(least / unit(least)) * unit(least),
                      std::ceil(most / unit(most)) * unit(most));
-}
-
-std::string measured_lines(const std::vector<Facts>& measured) {
-  std::map<std::tuple<double, double, double>, std::vector<Facts>> groups;
-  for (const Facts& facts : measured) {
-    groups[{facts[Fact::dtype], facts[Fact::order], facts[Fact::threads]}].push_back(facts);
-  }
-  // Orders that agree in all else share a line, and then so do dtypes.
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> orders;
-  for (const auto& [key, group] : groups) {
-    const auto [dtype, order, threads] = key;
-    const std::string rest =
-        fmt::format("threads={:.0f} {} {}", threads, range_text(group, Fact::size),
-                    range_text(group, Fact::distinct));
-    orders[{value_text(Fact::dtype, dtype), rest}].push_back(value_text(Fact::order, order));
-  }
-  std::map<std::string, std::vector<std::string>> dtypes;
-  for (const auto& [key, list] : orders) {
-    dtypes[fmt::format("order={} {}", fmt::join(list, ","), key.second)].push_back(key.first);
-  }
-  std::string lines;
-  for (const auto& [rest, list] : dtypes) {
-    lines += fmt::format("measured dtype={} {}\n", fmt::join(list, ","), rest);
-  }
-  return lines;
 }
 
 std::string comment(const std::string& text) {
@@ -73,9 +49,35 @@ std::string comment(const std::string& text) {
 
 }  // namespace
 
+std::vector<std::string> measured_ranges(const FittedPolicy& policy) {
+  std::map<std::tuple<double, double, double>, std::vector<Facts>> groups;
+  for (const Facts& facts : policy.measured) {
+    groups[{facts[Fact::dtype], facts[Fact::order], facts[Fact::threads]}].push_back(facts);
+  }
+  // Orders that agree in all else share a line, and then so do dtypes.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> orders;
+  for (const auto& [key, group] : groups) {
+    const auto [dtype, order, threads] = key;
+    const std::string rest =
+        fmt::format("threads={:.0f} {} {}", threads, range_text(group, Fact::size),
+                    range_text(group, Fact::distinct));
+    orders[{value_text(Fact::dtype, dtype), rest}].push_back(value_text(Fact::order, order));
+  }
+  std::map<std::string, std::vector<std::string>> dtypes;
+  for (const auto& [key, list] : orders) {
+    dtypes[fmt::format("order={} {}", fmt::join(list, ","), key.second)].push_back(key.first);
+  }
+  std::vector<std::string> ranges;
+  ranges.reserve(dtypes.size());
+  for (const auto& [rest, list] : dtypes) {
+    ranges.push_back(fmt::format("dtype={} {}", fmt::join(list, ","), rest));
+  }
+  return ranges;
+}
+
 std::string held_out_text(const FittedPolicy& policy) {
   if (!policy.held_out) {
-    return fmt::format("It was fitted to {}, and it takes {} to test it on others.",
+    return fmt::format("It was fitted to {}, and is untested on others: that test needs {}.",
                        counted(policy.workloads, "workload"), FittedPolicy::least_held_out);
   }
   std::string text = fmt::format(
@@ -90,8 +92,9 @@ std::string held_out_text(const FittedPolicy& policy) {
 
 std::string policy_file(const FittedPolicy& policy, const std::string& origin) {
   std::string text = "uniq-policy 1\n" + comment(origin) + comment(held_out_text(policy)) +
-                     "\n# A call that meets none of these gets auto.\n" +
-                     measured_lines(policy.measured) + "\n# The first that it meets decides.\n";
+                     "\n# A call that meets none of these gets auto.\n";
+  for (const std::string& range : measured_ranges(policy)) text += "measured " + range + "\n";
+  text += "\n# The first that it meets decides.\n";
   for (const Rule& rule : policy.rules) {
     text += "use " + rule.backend;
     for (const Condition& condition : rule.conditions) {

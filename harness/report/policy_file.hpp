@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "analysis/policy_fit.hpp"
 
@@ -11,5 +12,8 @@ std::string policy_file(const FittedPolicy& policy, const std::string& origin);
 
 /// How it did on workloads that it was not fitted to, in a sentence.
 std::string held_out_text(const FittedPolicy& policy);
+
+/// The conditions of its `measured` lines.
+std::vector<std::string> measured_ranges(const FittedPolicy& policy);
 
 }  // namespace uniqbench

@@ -24,7 +24,7 @@ std::string time_of(const Cell& cell) { return time_text(median(cell.outcome.sam
 std::string memory_of(const Cell& cell) { return bytes_text(cell.outcome.memory.headline()); }
 
 std::string margin_text(const Margin& margin) {
-  std::string ratio = figure(margin.ratio.estimate) + "x";
+  std::string ratio = figure(margin.ratio.estimate) + "x as long";
   if (margin.confidence == 0) return ratio;
   return fmt::format("{} ({}x to {}x, at {:.0f}% confidence)", ratio, figure(margin.ratio.low),
                      figure(margin.ratio.high), 100 * margin.confidence);
@@ -58,17 +58,17 @@ Sentences single_answer(const Decision& decision) {
     text.push_back("Over the stream, " + label_of(*winner.outcome.calls) + ".");
   }
   if (const Cell* second = decision.runner_up) {
-    text.push_back(fmt::format("The runner-up, {}, takes {} the time, and {}.", second->backend,
+    text.push_back(fmt::format("The runner-up, {}, takes {}, and {}.", second->backend,
                                margin_text(decision.margin), memory_of(*second)));
   } else {
-    text.emplace_back("No other backend came near enough to be timed, or could be recommended.");
+    text.emplace_back("No other backend that could be recommended has a time.");
   }
   if (framework != nullptr) {
     const double saved = median(framework->outcome.samples_ns) - median(winner.outcome.samples_ns);
     text.push_back(fmt::format(
-        "{} takes {} the time{}: {} {} a call, with {}.", framework->backend,
-        margin_text(decision.gain), framework->outcome.samples_ns.size() == 1 ? ", timed once" : "",
-        time_text(std::abs(saved)), saved < 0 ? "less" : "more", memory_of(*framework)));
+        "{} takes {}{}: {} {} a call, with {}.", framework->backend, margin_text(decision.gain),
+        framework->outcome.samples_ns.size() == 1 ? ", timed once" : "", time_text(std::abs(saved)),
+        saved < 0 ? "less" : "more", memory_of(*framework)));
   } else if (decision.framework != nullptr) {
     text.emplace_back("That is your framework already.");
   }
@@ -140,11 +140,13 @@ std::string decision_lines(const Decision& decision) {
 }
 
 std::string contender_lines(const Decision& decision, const Palette& paint) {
-  std::string lines;
+  constexpr const char* row = "  {:<24}{:>9}{:>7}{:>9}{:>11}\n";
+  std::string lines =
+      paint(Style::faint, fmt::format(row, "backend", "a call", "spread", "vs best", "memory"));
   for (const Entry& entry : decision.entries) {
     const Cell& cell = *entry.cell;
     const std::string line = fmt::format(
-        "  {:<24}{:>9}{:>7}{:>9}{:>11}\n", printable(cell.backend), time_text(entry.median_ns),
+        row, printable(cell.backend), time_text(entry.median_ns),
         cell.outcome.samples_ns.size() > 1 ? fmt::format("±{:.0f}%", 100 * entry.spread()) : "",
         figure(entry.median_ns / decision.entries[0].median_ns) + "x", memory_of(cell));
     lines += decision.is_among_best(cell.backend) ? paint(Style::good, line) : line;
@@ -234,10 +236,12 @@ std::string advice_text(const Advice& advice, const Palette& paint) {
   add_section("Crossovers", lines_of(recommendation.crossovers, crossover_text));
   add_section("Left out", lines_of(recommendation.omissions, omission_text));
   if (advice.policy) {
-    add_section("The policy", wrap(fmt::format("{} has {}. {}", advice.policy_path,
-                                               counted(advice.policy->rules.size(), "rule"),
-                                               held_out_text(*advice.policy)),
-                                   2, 2));
+    const std::string about = fmt::format(
+        "{} has {}. {} It holds for these calls, and gives all others auto:", advice.policy_path,
+        counted(advice.policy->rules.size(), "rule"), held_out_text(*advice.policy));
+    std::string lines = wrap(about, 2, 2);
+    for (const std::string& range : measured_ranges(*advice.policy)) lines += wrap(range, 4, 6);
+    add_section("The policy", lines);
   }
   text += "\n";
   for (const std::string& note : advice.notes) text += wrap("note: " + note, 0, 2);

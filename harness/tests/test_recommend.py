@@ -37,8 +37,26 @@ def test_it_names_the_winner_the_margin_and_the_gain(uniqbench):
     assert (second["backend"], figures) == ("flat_hash", pytest.approx([1.6, 1.4, 1.7, 0.9375]))
     text = uniqbench("recommend", run, "--like", "torch").stdout
     assert text.startswith("Use auto: 100 ns a call, 10.0x as fast as torch.")
-    for words in ("Its route: direct", "2.0 KiB", "1.60x (1.40x to 1.70x", "gpu_auto: no card"):
+    for words in ("Its route: direct", "2.0 KiB", "1.60x as long (1.40x", "gpu_auto: no card"):
         assert words in text
+
+
+def test_a_framework_without_a_time_points_to_its_reason(uniqbench):
+    cells = [made_up_cell("auto", 100), made_up_cell("torch", status="unavailable", reason="gone")]
+    result = advice(uniqbench, made_up_run(uniqbench.folder / "run", cells), "--like", "torch")
+    assert result["notes"] == ["torch has no time here, for the reason under 'Left out'"]
+
+
+def test_unique_follows_a_policy(uniqbench):
+    (uniqbench.folder / "ids.txt").write_text("7\n5\n7\n")
+    (uniqbench.folder / "rule").write_text("uniq-policy 1\nmeasured order=first\nuse std_set\n")
+    words = ["unique", "ids.txt", "--out", "answer", "--policy"]
+    assert "chose std_set" in uniqbench(*words, "rule", "--order", "first").stderr
+    assert np.load(uniqbench.folder / "answer/values.npy").tolist() == [7, 5]
+    assert "chose auto" in uniqbench(*words, "rule").stderr
+    assert "ids.txt: line 1" in uniqbench.refusal(*words, "ids.txt")
+    assert "cannot read absent" in uniqbench.refusal(*words, "absent")
+    assert "not both" in uniqbench.refusal(*words, "rule", "--backend", "auto")
 
 
 def test_nine_rounds_pass_over_one_wild_round_at_each_end(uniqbench):
@@ -136,8 +154,9 @@ def test_a_policy_finds_a_planted_rule(uniqbench):
     lines = (uniqbench.folder / "new/rule").read_text().splitlines()
     assert [line for line in lines if line and line[0] != "#"] == [
         "uniq-policy 1",
-        "measured dtype=int64 order=sorted,first threads=2 size=500..20000000 distinct=1..20000000",
-        "use simd_sort order=sorted duplicates=..0.7",
+        "measured dtype=int64 order=sorted,first threads=2 size=500..20000000 "
+        "estimated_distinct=1..20000000",
+        "use simd_sort order=sorted estimated_duplicates=..0.7",
         "use flat_hash",
     ]
 
@@ -189,6 +208,7 @@ def test_a_file_is_profiled_raced_and_stored(uniqbench):
     assert (result["backend"], decision["framework"]["backend"]) == ("auto", "std_set")
     assert "std_set stands in for paddle" in result["notes"][0]
     assert advice(uniqbench, "run", "--like", "paddle", "--backend", "auto") == result
+    assert advice(uniqbench, "run")["answer"] == result["answer"]
     for page in (
         (uniqbench.folder / "run/report.html").read_text(),
         uniqbench("report", "run", "--format", "html").stdout,
@@ -232,7 +252,7 @@ def test_bad_usage_is_refused_before_any_work(uniqbench):
     uniqbench.config()
     for words, cause in [
         ([], "either a stored run or --input"),
-        (["keys.npy"], "give it as --input"),
+        (["keys.npy", "--column", "a"], "give it as --input"),
         ([".", "--column", "a"], "--column goes with --input"),
         (["--input", "keys.npy", "--max-memory", "5"], "such as 512MiB"),
         (["--input", "keys.npy", "--framework", "nunpy"], "did you mean 'numpy'"),

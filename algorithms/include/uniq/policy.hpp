@@ -36,9 +36,9 @@ class Policy {
   std::shared_ptr<const Lines> lines_;
 };
 
-/// What a policy takes for the number of groups. It reads about 2 sqrt(n) keys, always the same
-/// ones, and is too low if they are skewed. Throws std::invalid_argument unless they are numbers in
-/// host memory.
+/// What a policy takes for the number of groups. It looks at about 2 sqrt(n) places, always the
+/// same ones, and is too low if the keys are skewed. Throws std::invalid_argument unless they are
+/// numbers in host memory.
 std::size_t estimate_distinct(const InputView& input);
 
 }  // namespace uniq
