@@ -93,7 +93,7 @@ std::string markdown_table(const Comparison& comparison, bool same) {
   }
   if (rows.empty()) return rows;
   if (left_out > 0) rows += fmt::format("\nAnd {}.\n", counted(left_out, "more cell"));
-  return "\n| Verdict | Cell | Change | Interval | Time | Memory | Note |\n"
+  return "\n| Verdict | Cell | Change | Interval | Median times | Memory | Note |\n"
          "|---|---|--:|---|---|---|---|\n" +
          rows;
 }
@@ -102,10 +102,10 @@ std::string markdown_table(const Comparison& comparison, bool same) {
 
 std::string thresholds_text(const Comparison& comparison) {
   const Thresholds& limits = comparison.thresholds;
-  return fmt::format("Thresholds: {:g}% of the time; {:g}% and {} of the memory. {}",
-                     100 * limits.time, 100 * limits.memory, bytes_text(limits.memory_bytes),
+  return fmt::format("Thresholds: time {:g}%; memory {:g}% and {}. {}", 100 * limits.time,
+                     100 * limits.memory, bytes_text(limits.memory_bytes),
                      comparison.paired
-                         ? "The intervals hold together, at 99%."
+                         ? "Joint confidence: 99%."
                          : "Stored runs cannot be paired, so the ranges are a rough guide.");
 }
 
@@ -123,7 +123,7 @@ std::string summary_of(const Comparison& comparison) {
 
 std::string details_of(const ComparedCell& cell) {
   if (!cell.time) return cell.reason;
-  return fmt::format("time {} ({}), {}, in {}; memory {}{}{}",
+  return fmt::format("time {} ({}), medians {}, in {}; memory {}{}{}",
                      change_text(cell.time->interval.estimate), interval_text(*cell.time),
                      times_text(cell), counted(cell.candidate.outcome.samples_ns.size(), "round"),
                      memory_text(cell), cell.reason.empty() ? "" : "; ", cell.reason);

@@ -68,7 +68,7 @@ def test_an_undecided_cell_gets_more_rounds(uniqbench):
 
 def test_memory_has_a_verdict(uniqbench):
     text = ab(uniqbench, scripted(uniqbench, "new", peak=3 << 20), code=1).stdout
-    assert "memory larger, 0 B to 3.0 MiB" in text
+    assert "memory larger, 0 B to 3.0 MiB" in " ".join(text.split())
     assert text.endswith("Failed: 1 larger.\n")
 
 

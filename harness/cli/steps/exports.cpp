@@ -73,7 +73,7 @@ std::vector<Parameter> with_comparison_parameters(std::vector<Parameter> own,
                fmt::format("{}", defaults.time)},
               {"--memory-threshold", "SHARE", "The least change of peak memory that counts",
                fmt::format("{}", defaults.memory)},
-              {"--memory-floor", "SIZE", "A change of memory must pass this too",
+              {"--memory-threshold-bytes", "SIZE", "A change of memory must pass this too",
                bytes_text(defaults.memory_bytes)},
               {"--strict", "", "Fail on an inconclusive cell too"},
               {"--out", "DIR", "Store the result there, in every format"}});
@@ -81,13 +81,13 @@ std::vector<Parameter> with_comparison_parameters(std::vector<Parameter> own,
 }
 
 Comparison begin_comparison(const Arguments& arguments) {
-  const auto floor = arguments.parsed("--memory-floor", [](const std::string& text) {
-    if (const auto bytes = parse_bytes(text)) return *bytes;
+  const auto bytes = arguments.parsed("--memory-threshold-bytes", [](const std::string& text) {
+    if (const auto size = parse_bytes(text)) return *size;
     throw InputError(fmt::format("'{}' is not allowed; expected a size such as 1MiB", text));
   });
   Comparison comparison{
       .command = arguments.typed_command(),
-      .thresholds = {arguments.share("--threshold"), arguments.share("--memory-threshold"), floor},
+      .thresholds = {arguments.share("--threshold"), arguments.share("--memory-threshold"), bytes},
       .strict = arguments.has("--strict")};
   arguments.format<ComparisonFormat>();
   if (arguments.has("--out")) prepare_folder(arguments.text("--out"));

@@ -31,10 +31,10 @@ inline constexpr std::array<KeySetting, 7> key_settings{{
     {"column", "C", "A table's column, by its name or its number from 1; or an array of a .npz"},
     {"dtype", "D", "The type of raw keys, or of text (default: inferred)"},
     {"read_as", "KIND", "raw, lines or table (default: by the file's name and content)"},
-    {"separator", "CHAR", "Between a table's cells, or tab or space (default: detected)"},
+    {"separator", "CHAR", "Between a table's fields, or tab or space (default: detected)"},
     {"header", "yes|no", "Whether the first row names the columns (default: detected)"},
     {"decimal", "MARK", "point or comma; the other may then group thousands"},
-    {"skip", "TEXT", "Leave out the cells that hold this, or '' for empty ones. May be repeated"},
+    {"skip", "TEXT", "Leave out the fields that hold this, or '' for empty ones. May be repeated"},
 }};
 
 /// "--read-as" for "read_as".
