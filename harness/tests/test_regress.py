@@ -94,6 +94,8 @@ def test_the_baselines_config_judges(regress):
 def test_what_cannot_be_tested_is_neither_good_nor_bad(regress):
     old, broken = regress.commit(), regress.commit(builds=False)
     assert "does not build" in regress(old, broken, code=125).stderr
-    assert "too few rounds" in regress(old, old, "--budget", "0.001", code=125).stderr
+    text = regress(old, old, "--config", "gate", "--budget", "0.001", code=125).stderr
+    assert "too few rounds" in text
+    assert "both sides are one commit" in text
     assert "give BASE" in regress(code=2).stderr
     assert "is not a file" in regress(old, "--config", "absent.json", code=2).stderr
