@@ -134,8 +134,9 @@ void add_stored_wishes(Wishes& wishes, const StoredRun& run, const Arguments& ar
     wishes.frameworks = std::move(stored.frameworks);
   }
   wishes.backends = asked_backends(run, arguments);
-  if (!arguments.has("--backend") && !stored.backends.empty())
+  if (!arguments.has("--backend") && !stored.backends.empty()) {
     wishes.backends = std::move(stored.backends);
+  }
 }
 
 void note_framework(Advice& advice, const Wishes& wishes, const Arguments& arguments) {

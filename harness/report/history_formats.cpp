@@ -155,8 +155,9 @@ std::string sparkline(const std::vector<std::optional<double>>& values, std::siz
   const double range = std::max(high - low, least_range);
   const double scale = range > 0 ? (bars.size() - 1) / range : 0;
   std::string line;
-  for (const auto& height : heights)
+  for (const auto& height : heights) {
     line += height ? bars.at(std::lround((*height - low) * scale)) : "·";
+  }
   return line;
 }
 
