@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
+#include <nlohmann/json.hpp>
+#include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "common/quantile.hpp"
@@ -56,25 +58,31 @@ void add_shifts(std::vector<Track>& tracks, double threshold) {
 }
 
 /// The runs that confirm a step up, or have a failure that still stands.
-std::set<std::size_t> runs_with_findings(const MachineHistory& machine) {
-  std::set<std::size_t> runs;
-  for (const Track& track : machine.tracks) {
-    if (track.failure) runs.insert(track.failure->latest);
-    for (const Shift& shift : track.shifts) {
-      const bool rise = shift.kind == ShiftKind::step && shift.to > shift.from;
-      if (rise && shift.confirmed) runs.insert(*std::ranges::upper_bound(track.runs, shift.after));
-    }
+std::vector<std::size_t> runs_with_findings(const Track& track) {
+  std::vector<std::size_t> runs;
+  if (track.failure) runs.push_back(track.failure->latest);
+  for (const Shift& shift : track.shifts) {
+    const bool rise = shift.kind == ShiftKind::step && shift.to > shift.from;
+    if (rise && shift.confirmed) runs.push_back(*std::ranges::upper_bound(track.runs, shift.after));
   }
   return runs;
 }
 
-bool is_among_latest(const RunDigest& run, std::size_t runs, const History& history) {
-  const RelatedTo is_related(run);
+/// It has the cell, or its config is an edit that dropped the cell. A run of another config, or of
+/// a part of this one, says nothing about it.
+bool follows_up(const RunDigest& later, const RunDigest& run, const std::string& cell) {
+  if (std::ranges::count(later.entries, cell, &RunDigest::Entry::id) > 0) return true;
+  return text_at(*later.manifest, "/config/name") == text_at(*run.manifest, "/config/name") &&
+         later.manifest->value("config", Json()) != run.manifest->value("config", Json());
+}
+
+bool is_among_latest(const RunDigest& run, const std::string& cell, std::size_t runs,
+                     const History& history) {
   std::size_t later = 0;
   for (const MachineHistory& machine : history.machines) {
     for (auto other = machine.runs.rbegin();
          later < runs && other != machine.runs.rend() && other->started > run.started; ++other) {
-      later += is_related(*other) ? 1 : 0;
+      later += follows_up(*other, run, cell) ? 1 : 0;
     }
   }
   return later < runs;
@@ -94,22 +102,25 @@ RunDigest::RunDigest(const StoredRun& run)
   }
 }
 
-RelatedTo::RelatedTo(const RunDigest& run) {
-  for (const RunDigest::Entry& entry : run.entries) ids_.insert(entry.id);
+std::size_t MachineHistory::runs_like_the_latest() const {
+  std::unordered_set<std::string_view> ids;
+  for (const RunDigest::Entry& entry : runs.back().entries) ids.insert(entry.id);
+  return std::ranges::count_if(runs, [&](const RunDigest& run) {
+    return std::ranges::any_of(run.entries,
+                               [&](const auto& entry) { return ids.contains(entry.id); });
+  });
 }
 
-bool RelatedTo::operator()(const RunDigest& other) const {
-  return std::ranges::any_of(other.entries,
-                             [&](const auto& entry) { return ids_.contains(entry.id); });
-}
-
-const RunDigest* History::recent_finding(std::size_t runs) const {
+std::optional<History::Finding> History::recent_finding(std::size_t runs) const {
   for (const MachineHistory& machine : machines) {
-    for (const std::size_t run : runs_with_findings(machine)) {
-      if (is_among_latest(machine.runs[run], runs, *this)) return &machine.runs[run];
+    for (const Track& track : machine.tracks) {
+      for (const std::size_t place : runs_with_findings(track)) {
+        const RunDigest& run = machine.runs[place];
+        if (is_among_latest(run, track.id, runs, *this)) return Finding{run.folder, track.id};
+      }
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 const MachineHistory& History::latest_machine() const {

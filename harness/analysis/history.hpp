@@ -5,8 +5,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "analysis/trend.hpp"
@@ -31,16 +29,6 @@ struct RunDigest {
   std::vector<Entry> entries;
 };
 
-/// Whether another run has any cell of this one. Those of another config say nothing about it.
-class RelatedTo {
- public:
-  explicit RelatedTo(const RunDigest& run);
-  bool operator()(const RunDigest& other) const;
-
- private:
-  std::unordered_set<std::string_view> ids_;
-};
-
 struct Track {
   /// The cell has failed, or could no longer run, in each run that asked for it since.
   struct Failure {
@@ -62,15 +50,23 @@ struct MachineHistory {
 
   std::vector<RunDigest> runs;  ///< Oldest first.
   std::vector<Track> tracks;
+
+  /// How many have any cell of the latest.
+  std::size_t runs_like_the_latest() const;
 };
 
 struct History {
+  struct Finding {
+    std::string folder;
+    std::string cell;
+  };
+
   double threshold;
   std::vector<MachineHistory> machines;
 
-  /// A run that confirmed a step up or has a failure that still stands, and that fewer than `runs`
-  /// related ones follow, on any machine. Or null.
-  const RunDigest* recent_finding(std::size_t runs) const;
+  /// A confirmed step up or a failure that still stands, which fewer than `runs` later runs of its
+  /// cell follow, on any machine.
+  std::optional<Finding> recent_finding(std::size_t runs) const;
   /// That of the latest run.
   const MachineHistory& latest_machine() const;
 };

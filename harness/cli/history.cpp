@@ -66,7 +66,8 @@ std::vector<Reading> read_runs(const std::vector<fs::path>& folders,
       const Json manifest = read_manifest(folders[i]);
       readings[i].passed_over =
           (manifest.contains("shard") || !manifest.value("wishes", Json()).is_null()) &&
-          std::ranges::count(named, folders[i].string()) == 0;
+          std::ranges::none_of(named,
+                               [&](const auto& name) { return fs::equivalent(name, folders[i]); });
       if (readings[i].passed_over) return;
       const StoredRun run = read_run(folders[i]);
       readings[i] = {RunDigest(run), run.unfinished};
@@ -114,7 +115,7 @@ std::string render_history(const History& history, HistoryFormat format,
 /// Why the lack of a finding would prove nothing.
 void note_gaps(const MachineHistory& machine, std::vector<std::string>& errors) {
   const RunDigest& latest = machine.runs.back();
-  const std::size_t related = std::ranges::count_if(machine.runs, RelatedTo(latest));
+  const std::size_t related = machine.runs_like_the_latest();
   if (related < MachineHistory::least_runs) {
     errors.push_back(fmt::format(
         "--fail-recent needs {} runs with the machine and cells of the latest, {}, and has {}",
@@ -151,8 +152,11 @@ int history(const Arguments& arguments) {
     const History found = history_of(std::move(runs), threshold);
     fmt::print("{}", render_history(found, format, arguments));
     flush_output();
-    if (const RunDigest* run = found.recent_finding(recent)) {
-      inform(fmt::format("--fail-recent: {} confirms a step up, or has a failure.", run->folder));
+    if (const auto first = found.recent_finding(recent)) {
+      inform(
+          fmt::format("--fail-recent: {} confirms a step up, or has a failure, in {}. If that cell "
+                      "is no longer measured, move its runs away.",
+                      first->folder, first->cell));
       finding = true;
     }
     if (recent > 0) note_gaps(found.latest_machine(), errors);
@@ -172,7 +176,7 @@ Command history_command() {
                backend_patterns(),
                {"--threshold", "SHARE", "The least step or drift that counts", "0.1"},
                {"--fail-recent", "RUNS",
-                "Exit 1 if so many of the latest runs have a failure or confirm a step up"}}),
+                "Exit 1 if a cell fails, or confirms a step up, in so many of its latest runs"}}),
           history};
 }
 

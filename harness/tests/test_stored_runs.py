@@ -85,6 +85,8 @@ def test_compare_judges_memory_and_failures(uniqbench, store):
 
     _, cells = compared(uniqbench, store("a"), store("b", change=grow), code=1)
     assert cells[SLOW]["memory_verdict"] == "larger"
+    for least, code in ((5 << 20) - 1, 1), ((5 << 20) + 1, 0), ("6MiB", 0):
+        compared(uniqbench, "a", "b", "--memory-threshold-bytes", least, code=code)
     _, cells = compared(uniqbench, "a", store("c", change=turn_wrong), code=1)
     assert (cells[SLOW]["verdict"], cells[SLOW]["reason"]) == ("failed", "wrong: =counts[0]")
     assert compared(uniqbench, "c", "a", code=0)[1][SLOW]["verdict"] == "added"
@@ -205,9 +207,30 @@ def test_runs_of_other_cells_neither_hide_a_step_nor_count_as_history(uniqbench,
     done = uniqbench("history", "runs", "--fail-recent", 2, code=1)
     assert "runs/5 confirms a step up" in done.stderr
     assert "Passed over 3 runs" in done.stderr
+    assert "Passed over 2 runs" in uniqbench("history", "runs", "./runs/race7/").stderr
     assert f"▁▁▁███···  2.00 us  {SLOW}" in done.stdout
     few = [f"runs/{day}" for day in (1, 2, 7, 8, 9)]
     assert "runs/9, and has 3" in uniqbench("history", *few, "--fail-recent", 2, code=2).stderr
+
+
+def test_a_failure_stands_until_its_cell_is_measured_or_dropped(uniqbench, store):
+    def in_part(manifest, cells):
+        for cell in cells.values():
+            cell["backend"] = cell["backend"].replace("flat_hash", "direct")
+        manifest["backends"] = ["direct", "std_sort"]
+
+    def edited(manifest, cells):
+        in_part(manifest, cells)
+        manifest["config"]["backends"] = manifest["backends"]
+
+    before = [store(f"r{day}", day=day) for day in range(1, 6)]
+    before.append(store("broken", change=turn_wrong, day=6))
+    parts = [store(f"part{day}", change=in_part, day=day) for day in (7, 8)]
+    done = uniqbench("history", *before, *parts, "--fail-recent", 2, code=1)
+    assert f"broken confirms a step up, or has a failure, in {SLOW}." in done.stderr
+    edits = [store(f"edit{day}", change=edited, day=day) for day in (7, 8)]
+    uniqbench("history", *before, *edits, "--fail-recent", 3, code=1)
+    uniqbench("history", *before, *edits, "--fail-recent", 2, code=0)
 
 
 def test_history_shows_since_when_a_cell_fails(uniqbench, store):

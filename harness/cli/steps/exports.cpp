@@ -83,6 +83,7 @@ std::vector<Parameter> with_comparison_parameters(std::vector<Parameter> own,
 Comparison begin_comparison(const Arguments& arguments) {
   const auto bytes = arguments.parsed("--memory-threshold-bytes", [](const std::string& text) {
     if (const auto size = parse_bytes(text)) return *size;
+    if (const auto size = parse_bytes(text + "B")) return *size;
     throw InputError(fmt::format("'{}' is not allowed; expected a size such as 1MiB", text));
   });
   Comparison comparison{
