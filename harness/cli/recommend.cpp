@@ -156,8 +156,9 @@ void note_framework(Advice& advice, const Wishes& wishes, const Arguments& argum
     advice.notes.push_back(fmt::format("{} stands in for {}, whose method it has",
                                        measured->framework->backend, arguments.text("--like")));
   } else if (measured->framework->backend != wishes.frameworks[0]) {
-    advice.notes.push_back(fmt::format("the gain is over {}; --like or --framework names yours",
-                                       measured->framework->backend));
+    advice.notes.push_back(fmt::format(
+        "the gain is over {}, as {} has no time here; --like or --framework names another",
+        measured->framework->backend, wishes.frameworks[0]));
   }
 }
 

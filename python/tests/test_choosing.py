@@ -50,6 +50,12 @@ def test_recommend_takes_a_tables_text_and_a_stream():
     assert decision["winner"]["call_p99_ns"] >= decision["winner"]["call_median_ns"] > 0
 
 
+def test_recommend_takes_offsets_and_data():
+    advice = uniqbench.recommend(uniqbench.Strings([0, 2, 3, 5], b"abcab"), backends="auto")
+    workload = advice.details["decisions"][0]["workload"]
+    assert (workload["size"], workload["distinct"]) == (3, 2)
+
+
 def test_recommend_names_what_is_wrong():
     with pytest.raises(ValueError, match="order: 'frist' is not known"):
         uniqbench.recommend([1, 2], order="frist")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uniqbench._program import PROGRAM, error_of, flags_of
+from uniqbench._strings import Strings
 from uniqbench._unique import as_array
 
 EXIT_FINDING = 1
@@ -65,7 +66,7 @@ def recommend(
     packages are the peers, so your framework is timed too.
 
     Args:
-        x: The keys: numbers or text, as an array, a column of a table, or a tensor on the CPU.
+        x: The keys: numbers or text, as an array, `Strings`, a table's column, or a CPU tensor.
         like: The framework whose request it is, and whose time the gain is over.
         order: As for `unique`, and so are `nan`, `index_type`, `axis`, `padded` and `threads`.
         outputs: Any of "inverse", "counts" and "first_index". The default is the first two.
@@ -134,7 +135,7 @@ def _listed(given: Any) -> list[Any]:  # noqa: ANN401
 
 def _storable(x: object) -> NDArray[Any]:
     """Tables hand over their text as objects, which a .npy file cannot hold."""
-    array = as_array(x)
+    array = np.array(x.tolist(), object) if isinstance(x, Strings) else as_array(x)
     if array.dtype.kind not in "OT":
         return array
     items = array.ravel().tolist()
