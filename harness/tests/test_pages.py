@@ -8,6 +8,7 @@ from conftest import made_up_cell, made_up_run
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 MARKUP = "</script><img src=x onerror='window.broken=1'><!--&amp;{0}"
 
@@ -29,6 +30,9 @@ class Browser:
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
         self.driver.get(file.as_uri())
+        # On a busy machine, that may return before the page's modules have run.
+        wait = WebDriverWait(self.driver, timeout=60, poll_frequency=0.05)
+        wait.until(lambda _: self.value("document.readyState") == "complete")
 
     def value(self, expression):
         return self.driver.execute_script("return " + expression)
