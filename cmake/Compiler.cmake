@@ -7,10 +7,13 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${UNIQ_WERROR})
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-sign-conversion>")
 
-# g++ 12 finds an overlap in every `"text" + std::string`.
+# g++ 12 wrongly warns of overlapping memory in every `"text" + std::string`.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
+
+# Clang reports what libstdc++ 12's own stable_sort calls. g++ still reports our own uses.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 
 # A loop's place in its cache line would otherwise follow from all the code that is linked before
 # it, and an unrelated change could move a small call's time by 7%.
@@ -28,8 +31,8 @@ if(UNIQ_SANITIZE)
   endif()
 endif()
 
-# So that the program and a shared object, such as the Python module, run the same compiled code.
-# Without the second flag, calls between its functions could not be inlined.
+# Lets the program and a shared object, such as the Python module, link the same compiled code.
+# Without -fno-semantic-interposition, calls between the target's functions could not be inlined.
 function(make_position_independent)
   foreach(target IN LISTS ARGN)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -37,8 +40,8 @@ function(make_position_independent)
   endforeach()
 endfunction()
 
-# For targets whose time goes to the same templates of JSON, fmt and GoogleTest in every file.
-# -DCMAKE_UNITY_BUILD=OFF turns it off, for quicker builds after a small edit.
+# Makes a unity build of a target whose files all instantiate the same templates of JSON, fmt or
+# GoogleTest. -DCMAKE_UNITY_BUILD=OFF turns it off, for quicker builds after a small edit.
 function(compile_as_one_file target)
   if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -47,9 +50,17 @@ function(compile_as_one_file target)
   endif()
 endfunction()
 
+# Optimising instrumented code doubles its compile time, which does not pay for code that the tests
+# spend little time in. A fuzzer runs for long enough to want it.
+function(skip_optimising_under_sanitizers target)
+  if(UNIQ_SANITIZE AND NOT UNIQ_SANITIZE MATCHES "fuzzer")
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
 find_program(UNIQ_CCACHE ccache)
 if(UNIQ_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # With paths relative to the checkout, so that another clone finds the same objects.
+  # ccache hashes paths relative to the checkout, so that another clone finds the same objects.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${UNIQ_CCACHE})
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()

@@ -1,7 +1,7 @@
 # Sets UNIQ_HAVE_CUDA, and enables the language if so. Sets UNIQ_THRUST_DIR if there is a toolkit.
 set(UNIQ_HAVE_CUDA OFF)
 
-# Searched at every configure until found, so that a toolkit installed later is picked up.
+# nvcc is searched for at every configure until it is found, so that a toolkit installed later is picked up.
 if(CMAKE_CUDA_COMPILER)
   set(UNIQ_NVCC ${CMAKE_CUDA_COMPILER})
 elseif(DEFINED ENV{CUDACXX})
@@ -67,7 +67,7 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 
-# A word such as `native` names none.
+# The oldest architecture that is compiled. A word such as `native` has no number, and counts as 70.
 string(REGEX MATCHALL "[0-9]+" numbers "${CMAKE_CUDA_ARCHITECTURES}")
 list(SORT numbers COMPARE NATURAL)
 list(APPEND numbers 70)

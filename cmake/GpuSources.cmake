@@ -2,17 +2,19 @@
 # that a record from a card can be matched to the code that ran. `cmake -P` on this file prints it.
 cmake_minimum_required(VERSION 3.25)
 get_filename_component(library ${CMAKE_CURRENT_LIST_DIR}/../algorithms ABSOLUTE)
-file(GLOB_RECURSE pending RELATIVE ${library} ${library}/cuda/*.cu ${library}/cuda/*.?pp)
+file(GLOB_RECURSE pending RELATIVE ${library} ${library}/cuda/*.cu ${library}/cuda/*.hpp)
+list(APPEND pending runtime/device_cuda.cpp)
 set(sources "")
 while(pending)
   list(POP_FRONT pending file)
-  # The list of backends says nothing of how they work.
-  if(file IN_LIST sources OR file STREQUAL "core/backends.def")
+  if(file IN_LIST sources)
     continue()
   endif()
   list(APPEND sources ${file})
-  file(STRINGS ${library}/${file} includes REGEX "^#include \"core/")
+  # An include without a folder is one of cuda/device, which the glob has found.
+  file(STRINGS ${library}/${file} includes REGEX "^#include \"[^\"]+/")
   list(TRANSFORM includes REPLACE ".*\"(.*)\".*" "\\1")
+  list(TRANSFORM includes PREPEND include/ REGEX "^uniq/")
   list(APPEND pending ${includes})
 endwhile()
 

@@ -1,5 +1,5 @@
-# Stops with the Debian name of every system package that is missing. find_package alone would name
-# only the first, by another name.
+# Stops with the Debian name of every system package that is missing. find_package alone would stop
+# at the first one, and give its CMake name.
 set(missing "")
 
 function(uniq_need debian_name)
@@ -27,7 +27,8 @@ if(UNIQ_HARNESS)
   uniq_need(nlohmann-json3-dev nlohmann_json 3.11)
   uniq_need(pkgconf PkgConfig)
   uniq_need_header(zlib1g-dev zlib.h)
-  uniq_need_header(libminizip-dev minizip/unzip.h)
+  uniq_need_header(libarchive-dev archive.h)
+  uniq_need_header(libicu-dev unicode/ucnv.h)
   if(NOT RANDOM123_INCLUDE_DIR)
     uniq_need_header(librandom123-dev Random123/threefry.h)
   endif()

@@ -19,6 +19,6 @@ endfunction()
 
 uniq_write_pc(${PROJECT_BINARY_DIR}/uniq.pc ${PROJECT_SOURCE_DIR}/algorithms/include $<TARGET_FILE:uniq>)
 
-# Relative to the file itself, so that `cmake --install --prefix` and a moved folder both work.
+# The paths are relative to uniq.pc, so that `cmake --install --prefix` and a moved folder both work.
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 uniq_write_pc(${PROJECT_BINARY_DIR}/install/uniq.pc "\${pcfiledir}/${headers}" "-L\${pcfiledir}/.. -luniq")

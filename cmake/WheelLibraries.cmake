@@ -1,4 +1,4 @@
-# Run as a wheel is filled. It copies the shared libraries of PROGRAM, which include the module's,
+# This runs while a wheel's files are installed. It copies the shared libraries of PROGRAM, which include the module's,
 # into PACKAGE, with the licences that the system has for them.
 
 # The C and C++ runtimes and zlib are the system's own, as for a manylinux wheel.

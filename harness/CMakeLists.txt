@@ -1,39 +1,50 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Iconv REQUIRED)  # A prefix such as conda's has its own, which hides the C library's.
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(zip REQUIRED IMPORTED_TARGET minizip zlib)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive zlib)
 find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
-
-# clang 19 reports what libstdc++ 12's own stable_sort calls. g++ still reports our own uses.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 
 # Each folder is a library that links only those before it in the flow of data. They see the
 # public headers of `uniq`, and the program decides which build of it they get.
 function(add_part folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|gpu/[a-z]+)\\.cpp$")
   add_library(uniqbench_${folder} STATIC ${sources})
   target_link_libraries(uniqbench_${folder} PUBLIC ${ARGN})
   compile_as_one_file(uniqbench_${folder})
 endfunction()
 
-add_part(common uniq_api fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
-add_part(workload uniqbench_common TBB::tbb PkgConfig::zip Iconv::Iconv)
+add_part(text uniq_api fmt::fmt PkgConfig::icu)
+add_part(os uniqbench_text PkgConfig::xxhash)
+add_part(model uniqbench_os nlohmann_json::nlohmann_json)
+add_part(oracle uniqbench_model TBB::tbb)
+add_part(keyfiles uniqbench_model PkgConfig::archive)
+add_part(workload uniqbench_keyfiles TBB::tbb)
 add_part(config uniqbench_workload)
-add_part(oracle uniqbench_common TBB::tbb)
-add_part(measure uniqbench_config uniqbench_oracle benchmark::benchmark TBB::tbb ${CMAKE_DL_LIBS})
-add_part(verify uniqbench_measure)
-add_part(store uniqbench_common)
+add_part(worker uniqbench_workload uniqbench_oracle benchmark::benchmark ${CMAKE_DL_LIBS})
+add_part(store uniqbench_model)
 add_part(analysis uniqbench_store)
 add_part(report uniqbench_analysis uniqbench_workload)
-add_part(cli uniqbench_verify uniqbench_report CLI11::CLI11)
+add_part(engine uniqbench_config uniqbench_worker uniqbench_analysis)
+add_part(verify uniqbench_engine)
+add_part(unique uniqbench_keyfiles)
+add_part(recommend uniqbench_engine uniqbench_report)
+add_part(cli uniqbench_recommend uniqbench_unique uniqbench_verify CLI11::CLI11)
+enforce_layers(uniqbench_layers BEFORE uniqbench_cli FOLDERS
+               cli recommend unique verify engine report analysis store worker config workload keyfiles
+               oracle model os text)
 
-target_include_directories(uniqbench_common PUBLIC .)
+# These parts run no loop over the keys.
+foreach(folder IN ITEMS config store analysis report recommend cli)
+  skip_optimising_under_sanitizers(uniqbench_${folder})
+endforeach()
+
+target_include_directories(uniqbench_text PUBLIC .)
 target_include_directories(uniqbench_workload SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 # A fused multiply-add rounds differently, and a seed must give the same keys on every machine.
 target_compile_options(uniqbench_workload PRIVATE -ffp-contract=off)
@@ -53,8 +64,8 @@ configure_file(report/page/assets.cpp.in ${page_assets} @ONLY)
 set_source_files_properties(${page_assets} PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(uniqbench_report PRIVATE ${page_assets})
 
-# The program also decides what stands behind gpu/gpu.hpp.
-add_library(uniqbench_gpu OBJECT gpu/$<IF:$<BOOL:${UNIQ_HAVE_CUDA}>,cuda,absent>.cpp)
+# The program also decides what stands behind worker/gpu/gpu.hpp.
+add_library(uniqbench_gpu OBJECT worker/gpu/$<IF:$<BOOL:${UNIQ_HAVE_CUDA}>,cuda,absent>.cpp)
 target_link_libraries(uniqbench_gpu PUBLIC uniqbench_oracle uniq $<$<BOOL:${UNIQ_HAVE_CUDA}>:CUDA::cudart_static>)
 
 # The folders that the program reads. It finds them beside itself, or else where they are installed.
@@ -62,7 +73,7 @@ set(UNIQBENCH_DATA_FOLDERS ${PROJECT_SOURCE_DIR}/configs ${CMAKE_CURRENT_SOURCE_
     ${CMAKE_CURRENT_SOURCE_DIR}/cli/completions)
 set(UNIQBENCH_DATA_FOLDERS ${UNIQBENCH_DATA_FOLDERS} PARENT_SCOPE)
 file(RELATIVE_PATH installed_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/uniqbench)
-target_compile_definitions(uniqbench_common PRIVATE UNIQBENCH_INSTALLED_DATA="${installed_data}")
+target_compile_definitions(uniqbench_os PRIVATE UNIQBENCH_INSTALLED_DATA="${installed_data}")
 function(link_program_data beside)
   foreach(folder IN LISTS UNIQBENCH_DATA_FOLDERS)
     get_filename_component(name ${folder} NAME)

@@ -11,17 +11,19 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_build_library(nanobind-static AS_SYSINCLUDE)
 target_compile_options(nanobind-static PRIVATE -w)
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
+# nanobind ships this file, which includes its other sources and compiles faster than they do apart.
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF SOURCES ${NB_DIR}/src/nb_combined.cpp)
 
-# All that does not depend on which build of the library, and of CUDA, it is linked with.
+# The bindings that the real module shares with the one whose GPU is the emulator.
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/current_gpu\\.cpp$")
 add_library(uniq_bindings OBJECT ${sources})
 target_link_libraries(uniq_bindings PUBLIC uniq_api nanobind-static)
-# First, since Debian puts the headers of its NumPy 1 among Python's own.
+# These headers come first, since Debian puts the headers of its NumPy 1 among Python's own.
 target_include_directories(uniq_bindings SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_compile_definitions(uniq_bindings PRIVATE UNIQ_VERSION="${PROJECT_VERSION}")
 set_target_properties(uniq_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+compile_as_one_file(uniq_bindings)
 set_source_files_properties(bindings/numpy_api.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Lays out the package in the current build folder, around a module with the given extra sources.

@@ -5,17 +5,19 @@
 build_packages=(
   g++ cmake ninja-build pkgconf
   libbenchmark-dev libtbb-dev libhwy-dev nlohmann-json3-dev
-  librandom123-dev libcli11-dev libfmt-dev libxxhash-dev zlib1g-dev libminizip-dev libjs-chart.js
+  librandom123-dev libcli11-dev libfmt-dev libxxhash-dev libjs-chart.js
+  zlib1g-dev libarchive-dev libicu-dev
 )
 stream_packages=(wordnet-base libmetis-doc)
-test_packages=(
-  libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema
-  python3-torch python3-pandas python3-dev python3-venv
-  git libbenchmark-tools
+test_build_packages=(
+  libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-dev python3-venv git
 )
+test_run_packages=(python3-numpy python3-jsonschema python3-torch python3-pandas libbenchmark-tools)
 deb_packages=(dpkg-dev file)
 browser_packages=(chromium chromium-driver python3-selenium)
-lint_packages=(git ccache clang-format-19 clang-tidy-19 libclang-rt-19-dev shellcheck python3-venv)
+asan_packages=(clang-22 libclang-rt-22-dev)
+# clang-tidy 22 is the first that does not run its checks over the system headers.
+lint_packages=(clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 peers=$root/build-peers
@@ -94,12 +96,30 @@ find_streams() {
 }
 
 # make_environment FOLDER REQUIREMENTS PYTHON [VENV_FLAG]...: a virtual environment with those
-# packages. It asks the index only when the list has changed.
+# packages. It asks the index only when the list has changed. Most of their modules are never
+# imported, so Python is left to compile each one at its first import.
 make_environment() {
   cmp -s "$2" "$1/requirements.txt" && return 0
   [[ -x $1/bin/pip ]] || "$3" -m venv "${@:4}" "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$2" >&2
   cp "$2" "$1/requirements.txt"
+}
+
+# conda_create FOLDER PACKAGE...: an environment from conda-forge. Fails if there is no conda.
+conda_create() {
+  local conda flags=(--yes --quiet --channel conda-forge)
+  conda=$(command -v micromamba mamba conda | head -n 1) || [[ -n $conda ]] || return 1
+  [[ $conda != */micromamba ]] || flags+=(--no-pyc)
+  "$conda" create "${flags[@]}" --prefix "$@" >&2
+}
+
+# make_torch_environment FOLDER PYTHON: PyTorch 2 for the CPU, from conda-forge, for that Python's
+# version. PyPI's would bring several GiB of CUDA libraries. Fails if there is no conda.
+make_torch_environment() {
+  [[ ! -e $1/complete ]] || return 0
+  local version
+  version=$("$2" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+  conda_create "$1" "python=$version" 'pytorch=2.13=cpu_generic*' 'numpy>=2' && touch "$1/complete"
 }
 
 # build_preset PRESET [CMAKE_ARGUMENT]...

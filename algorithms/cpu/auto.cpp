@@ -1,31 +1,39 @@
-// The library's default. A small input goes to sweeps or one table. For a larger one a sample picks
-// the route: one pass for keys that are in order, direct addressing for a narrow range, a table per
-// thread for few groups, and partitions for many. The first three check the sample's claim as they
-// go, and hand over to the next when it was wrong. core/tuning.hpp has the limits.
+// The library's default, which chooses a route for each call. A small input goes to brute force or
+// to one table. For a larger input a sample decides: a scan for runs if the keys are in order,
+// direct addressing for a narrow range, a table per thread for few groups, and partitions for many.
+// The first three check as they go that the sample was right, and give way to the next route if it
+// was not. runtime/tuning.hpp has the limits.
 //
-// It costs the route that it ends on, and at worst one cheap pass for each that it left.
+// A call costs the sample and the route that it ends on, and at worst one cheap pass for each route
+// that gave up. So it is close to the best of our backends on most inputs. It loses to a fixed
+// backend when the sample misleads it, as heavily skewed keys can.
 #include <algorithm>
 
-#include "core/registry.hpp"
-#include "cpu/common/routes.hpp"
-#include "cpu/common/sample.hpp"
+#include "cpu/brute_force.hpp"
+#include "cpu/direct.hpp"
+#include "cpu/partition/partitioned_hash.hpp"
+#include "cpu/runs.hpp"
+#include "cpu/sample.hpp"
+#include "cpu/table/flat_hash.hpp"
 
 namespace uniq::cpu {
 namespace {
 
-/// With more slots than this for each group, a table is smaller and so faster.
+/// If direct addressing needs more slots than this for each group, a hash table is smaller and so
+/// faster.
 constexpr std::size_t direct_slots_per_group = 64;
-/// First order has an id in each slot, and looks every key up there, so it leaves the cache sooner.
+/// In first order each slot also holds an id, which every key looks up. The slots then leave the
+/// cache this many times sooner.
 constexpr std::size_t first_order_slot_cost = 4;
-/// With so many keys to a group, what a table pays for a new group no longer shows.
+/// With this many keys to a group, the cost of adding new groups to a table is negligible.
 constexpr std::size_t small_table_keys_per_group = 256;
 
 template <class Key, class Pos>
 struct Auto {
-  static void run(core::Job<Key>& job) {
-    const core::Tuning& tuning = job.pool.tuning;
+  static void run(detail::Job<Key>& job) {
+    const detail::Tuning& tuning = job.tuning;
     if (job.size <= tuning.unsampled_size) {
-      if (!sweep_route(job)) table_route<Key, Pos>(job, {});
+      if (!brute_force_route(job)) table_route<Key, Pos>(job, {});
       return;
     }
 
@@ -34,12 +42,13 @@ struct Auto {
     if (in_order && ordered_input_route(job, !sample.ascended())) return;
 
     const std::size_t groups = sample.groups();
-    // Direct addressing marks first positions in a bitmap of the input. A small table is as fast.
+    // To find first positions, direct addressing needs a bitmap as long as the input. A small table
+    // is as fast and needs none.
     const bool small_table = job.needs_first() && groups <= tuning.prefetch_groups &&
                              groups * small_table_keys_per_group <= job.size;
     if (!small_table && direct(job, sample, groups)) return;
 
-    // Where most keys start a group, a smaller table loses too.
+    // When most keys are new, partitions beat even a table of a quarter of the usual limit.
     if (groups > std::clamp(job.size / 4, tuning.table_groups / 4, tuning.table_groups)) {
       partition_route<Key, Pos>(job);
     } else {
@@ -47,27 +56,30 @@ struct Auto {
     }
   }
 
-  static bool direct(core::Job<Key>& job, const Sample<Key>& sample, std::size_t groups) {
-    const core::Tuning& tuning = job.pool.tuning;
+  static bool direct(detail::Job<Key>& job, const Sample<Key>& sample, std::size_t groups) {
+    const detail::Tuning& tuning = job.tuning;
     const std::size_t slot_cost = job.options.order == Order::first ? first_order_slot_cost : 1;
-    const std::size_t most_slots =
-        std::min({std::max(direct_slots_per_group * groups, tuning.least_direct_slots),
-                  tuning.direct_slots_per_key * job.size, tuning.most_direct_slots / slot_cost});
-    return direct_route<Key, Pos>(job, sample.range(), most_slots);
+    const std::size_t max_slots =
+        std::min({std::max(direct_slots_per_group * groups, tuning.min_direct_slots),
+                  tuning.direct_slots_per_key * job.size, tuning.max_direct_slots / slot_cost});
+    return direct_route<Key, Pos>(job, sample.range(), max_slots);
   }
 
-  static void table_or_larger(core::Job<Key>& job, const Sample<Key>& sample, std::size_t groups) {
-    // Whether a table gives up depends on the threads, so what follows must give `any` the same
-    // order. Direct addressing, which narrow keys would end in, does so only with first positions.
+  static void table_or_larger(detail::Job<Key>& job, const Sample<Key>& sample,
+                              std::size_t groups) {
+    // Whether a table gives up depends on the number of threads, but the order that `any` gives
+    // must not. So the fallback must give first order, as the table does. Direct addressing does
+    // that only when it tracks first positions. Keys of 8 or 16 bits have no other fallback, so
+    // their table never gives up.
     const bool direct_agrees = job.needs_first() || job.options.order == Order::sorted;
     TablePlan plan{groups + groups / 2};
-    if (sizeof(Key) > 2) plan.most_groups = 2 * job.pool.tuning.table_groups;
+    if (sizeof(Key) > 2) plan.max_groups = 2 * job.tuning.table_groups;
     if (table_route<Key, Pos>(job, plan)) return;
-    if (direct_agrees && direct(job, sample, plan.most_groups)) {
-      job.pool.route = "direct, after a full table";
+    if (direct_agrees && direct(job, sample, plan.max_groups)) {
+      job.state.route = "direct, after a full table";
     } else {
       partition_route<Key, Pos>(job);
-      job.pool.route = "partitions, after a full table";
+      job.state.route = "partitions, after a full table";
     }
   }
 };
@@ -75,8 +87,13 @@ struct Auto {
 }  // namespace
 }  // namespace uniq::cpu
 
-const uniq::core::Definition uniq::builtin::automatic{
+namespace uniq::definitions {
+
+extern const detail::Definition automatic{
     .name = "auto",
     .description = "The default: a sample picks a table, direct addressing or partitions",
-    .kernel = core::cpu_kernel<cpu::Auto>,
+    .kernel = detail::cpu_kernel<cpu::Auto>,
+    .origin = Origin::ours,
 };
+
+}  // namespace uniq::definitions

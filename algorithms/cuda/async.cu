@@ -1,6 +1,7 @@
-// uniq::unique_async: core/sort_pipeline.hpp on CUB, at the keys' full width and with outputs of
-// length n, so that nothing is read back from the device.
-#include "cuda/common/cub_engine.hpp"
+// The body of uniq::unique_async: sort/sort_pipeline.hpp on CUB. It sorts the keys at their full
+// width and gives the outputs length n, so that nothing has to be read back from the device.
+#include "cuda/cub/cub_engine.hpp"
+#include "cuda/entry_points.hpp"
 
 namespace uniq::gpu {
 namespace {
@@ -10,16 +11,19 @@ void write_no_groups(const Queue& queue, std::int64_t* group_count) {
 }
 
 }  // namespace
-}  // namespace uniq::gpu
 
-void uniq::core::device_queue_unique(const Call& call) {
-  device_check_clean();
-  const gpu::CubEngine engine{{Pool::of(call.workspace), call.stream}, call.input.size};
+void queue_unique(const Call& call) {
+  detail::device_check_clean();
+  const CubEngine engine{Queue::of(call), call.input.size};
   if (call.input.size == 0) {
-    gpu::write_no_groups(engine.queue, call.outputs.group_count);
+    write_no_groups(engine.queue, call.outputs.group_count);
     return;
   }
-  const Pool::Hold hold(engine.queue.pool, /*may_allocate=*/!device_is_capturing(call.stream));
-  with_key_type(call.input.dtype,
-                [&]<class Key>() { sort_pipeline<Key>(engine, call, call.outputs.group_count); });
+  const detail::Pool::NoReuse no_reuse(engine.queue.state.pool,
+                                       /*may_allocate=*/!detail::device_is_capturing(call.stream));
+  detail::with_key_type(call.input.dtype, [&]<class Key>() {
+    detail::sort_pipeline<Key>(engine, call, call.outputs.group_count);
+  });
 }
+
+}  // namespace uniq::gpu

@@ -1,28 +1,30 @@
-// Direct addressing: a key's distance from the least key, over the stride that all keys share, is
-// its slot. The slots are filled through a table per block (common/tally.hpp). They are in order
-// already, so a scan over them takes the place of any sort.
+// Direct addressing: a key's slot is its distance from the lowest key, divided by the power of two
+// that all distances share. The slots are filled through a table per block (table/aggregate.hpp).
+// They are in key order already, so a scan over them takes the place of a sort.
 //
-// O(n + range) work, and 12 bytes of scratch for each value in the range. It should win for dense
-// ids and for all 8- and 16-bit types. A range that is too wide is sorted, as by cub_sort_rle.
-#include "core/registry.hpp"
-#include "cuda/common/primitives.hpp"
-#include "cuda/common/routes.hpp"
-#include "cuda/common/tally.hpp"
+// The work is O(n + range), and scratch memory is 12 bytes for each value in the range. It should
+// win for dense ids and for all 8- and 16-bit types. A range that is too wide is sorted, as by
+// cub_sort_rle.
+#include "cuda/gpu_direct.hpp"
+
+#include "cuda/baselines/cub_sort_rle.hpp"
+#include "cuda/cub/primitives.hpp"
+#include "cuda/table/aggregate.hpp"
 
 namespace uniq::gpu {
 namespace {
 
 template <class Key>
 struct DirectTable {
-  Tally* slots;
+  Aggregate* slots;
   KeyRange<Key> range;
 
   UNIQ_HOST_DEVICE std::size_t slot_count() const { return std::size_t{range.last} + 1; }
-  UNIQ_DEVICE Tally& tally_at(std::size_t at) const { return slots[at]; }
-  UNIQ_DEVICE Tally* claim(WordFor<Key> key) const {
+  UNIQ_DEVICE Aggregate& aggregate_at(std::size_t at) const { return slots[at]; }
+  UNIQ_DEVICE Aggregate* find_or_insert(WordFor<Key> key) const {
     return &slots[range.offset(static_cast<Key>(key))];
   }
-  UNIQ_DEVICE const Tally& find(Key key) const { return *claim(key); }
+  UNIQ_DEVICE const Aggregate& find(Key key) const { return *find_or_insert(key); }
 };
 
 /// Copies the groups out in the order of their keys, and returns how many there are.
@@ -47,7 +49,7 @@ struct GpuDirect {
   static std::size_t run(const Job<Key>& job) {
     const Profile<Key> profile = probe(job);
     if (const auto groups = direct_route(job, profile)) return *groups;
-    job.queue.pool.route = "sort, as the range is wide";
+    job.queue.state.route = "sort, as the range is wide";
     return sort_route(job, profile.range);
   }
 };
@@ -59,16 +61,16 @@ std::optional<std::size_t> direct_route(const Job<Key>& job, const Profile<Key>&
   const Queue& queue = job.queue;
   const Thresholds& thresholds = queue.thresholds();
   const std::size_t size = job.input.size;
-  const std::size_t most_slots =
+  const std::size_t max_slots =
       std::max(thresholds.always_direct_slots,
                std::min(thresholds.direct_slots, size * thresholds.direct_slots_per_key));
-  if (profile.range.last >= most_slots) return std::nullopt;
+  if (profile.range.last >= max_slots) return std::nullopt;
 
-  queue.pool.route = "direct";
-  const auto slots = queue.array<Tally>(std::size_t{profile.range.last} + 1);
+  queue.state.route = "direct";
+  const auto slots = queue.array<Aggregate>(std::size_t{profile.range.last} + 1);
   const DirectTable<Key> table{slots.data(), profile.range};
-  fill(queue, slots, Tally{no_position, 0});
-  tally_keys(job, profile, table, /*overflowed=*/nullptr);  // Every key has its slot.
+  fill(queue, slots, Aggregate{no_position, 0});
+  aggregate_keys(job, profile, table, /*overflowed=*/nullptr);  // Every key has its slot.
   const GroupStore<Key> store(queue, std::min(slots.size(), size));
   const GroupArrays<Key> groups = store.view();
   const Pos count = collect_in_order(queue, table, groups);
@@ -83,10 +85,15 @@ UNIQ_FOR_EACH_KEY(UNIQ_DIRECT_ROUTE)
 
 }  // namespace uniq::gpu
 
-const uniq::core::Definition uniq::builtin::gpu_direct{
+namespace uniq::definitions {
+
+extern const detail::Definition gpu_direct{
     .name = "gpu_direct",
     .description = "Direct addressing for narrow ranges and small types; sorts a wide range",
     .device = Device::cuda,
     .kernel = gpu::cuda_kernel<gpu::GpuDirect>,
-    .limits = core::pos32_limits,
+    .limits = detail::pos32_limits,
+    .origin = Origin::ours,
 };
+
+}  // namespace uniq::definitions

@@ -2,7 +2,7 @@ find_package(TBB REQUIRED)
 
 # Objects, so that the program decides which build of the library they are linked with.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(uniq_peers OBJECT ${sources})
+add_library(uniq_peers OBJECT ${sources} ../dispatch/with_peers.cpp)
 target_include_directories(uniq_peers PUBLIC include PRIVATE ..)
 target_link_libraries(uniq_peers PUBLIC uniq_api PRIVATE TBB::tbb)
 

@@ -1,6 +1,10 @@
-// TensorFlow's kernel today: absl::flat_hash_map, reserved for 2n keys, and counts in a second
-// pass. The table never grows, but a few groups lie scattered over all of it.
-#include "peers/peers.hpp"
+// TensorFlow's kernel today: one absl::flat_hash_map, reserved for 2n keys, and counts in a second
+// pass.
+//
+// The expected time is O(n), and memory is proportional to n. The table never grows, which helps
+// when most keys are distinct. It loses with few groups, because they lie scattered over the whole
+// table.
+#include "uniq/detail/kernel.hpp"
 
 #ifdef UNIQ_HAVE_ABSEIL
 
@@ -8,14 +12,15 @@
 
 #include <memory>
 
-#include "cpu/common/map_pipeline.hpp"
+#include "cpu/baselines/map_pipeline.hpp"
 #include "peers/huge_page_allocator.hpp"
 
-namespace uniq {
+namespace uniq::peers {
 namespace {
 
-/// If its allocation fails, Abseil's map keeps the new capacity, and cannot be destroyed. Ours
-/// allocates only here, while it is empty and owns nothing, so it can simply be made again.
+/// If an allocation fails, Abseil's map keeps its new capacity and can no longer be destroyed. This
+/// map allocates only in `reserve`, while it is empty and owns nothing, so it can simply be
+/// constructed again.
 template <class Base>
 struct ReservedOnce : Base {
   void reserve(std::size_t size) {
@@ -30,9 +35,8 @@ struct ReservedOnce : Base {
 
 struct AbslFlatHashMap {
   template <class Key, class Pos>
-  using Map =
-      ReservedOnce<absl::flat_hash_map<Key, Pos, absl::Hash<Key>, std::equal_to<>,
-                                       peers::HugePageAllocator<std::pair<const Key, Pos>>>>;
+  using Map = ReservedOnce<absl::flat_hash_map<Key, Pos, absl::Hash<Key>, std::equal_to<>,
+                                               HugePageAllocator<std::pair<const Key, Pos>>>>;
   static constexpr std::size_t reserved_per_key = 2;
   static constexpr bool counts_from_inverse = true;
 
@@ -42,18 +46,23 @@ struct AbslFlatHashMap {
 };
 
 }  // namespace
-}  // namespace uniq
+}  // namespace uniq::peers
 
 #endif
 
-const uniq::core::Definition uniq::peers::absl_flat_hash_map{
+namespace uniq::definitions {
+
+extern const detail::Definition absl_flat_hash_map{
     .name = "absl_flat_hash_map",
     .description = "TensorFlow's kernel today: one absl::flat_hash_map, reserved for 2n keys",
 #ifdef UNIQ_HAVE_ABSEIL
-    .kernel = core::cpu_kernel<cpu::MapPipeline<uniq::AbslFlatHashMap>::For>,
+    .kernel = detail::cpu_kernel<cpu::MapPipeline<peers::AbslFlatHashMap>::For>,
 #endif
     .needs = "Abseil (libabsl-dev)",
 #ifdef UNIQ_HAVE_ABSEIL
-    .string_kernel = cpu::MapPipeline<uniq::AbslFlatHashMap>::on_strings,
+    .string_kernel = cpu::MapPipeline<peers::AbslFlatHashMap>::on_strings,
 #endif
+    .origin = Origin::peer,
 };
+
+}  // namespace uniq::definitions

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "core/host_memory.hpp"
+#include "runtime/allocator.hpp"
 
 namespace uniq::peers {
 
@@ -18,7 +18,7 @@ struct HugePageAllocator {
   explicit(false) HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
 
   T* allocate(std::size_t count) {
-    void* const data = core::host_allocate(count * sizeof(T));
+    void* const data = detail::host_allocate(count * sizeof(T));
     if (data == nullptr) throw std::bad_alloc();
     return static_cast<T*>(data);
   }

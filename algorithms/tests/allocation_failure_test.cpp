@@ -14,7 +14,8 @@ constexpr std::size_t roomy_limit = std::size_t{1} << 30;
 
 using Room = std::array<Bits, output_count>;
 
-/// Into buffers that exist already, so that only the backend allocates. Nothing if it ran out.
+/// Calls the backend with buffers that exist already, so that only the backend allocates. Returns
+/// nothing if memory ran out.
 std::optional<std::size_t> try_call(const Backend& backend, const InputView& input,
                                     const Options& options, Room& room, Workspace& workspace) {
   const auto buffer = [&](std::size_t i) {
@@ -59,7 +60,7 @@ std::size_t fail_each_allocation(const Backend& backend, const InputView& input,
     EXPECT_TRUE(try_call(backend, input, options, room, workspace) == groups && room == right);
     // The whole limit is free only if nothing is still lent or charged.
     if (limited) {
-      EXPECT_NO_THROW(core::Pool::of(workspace).charge(roomy_limit));
+      EXPECT_NO_THROW(detail::pool_of(workspace).charge(roomy_limit));
     }
   }
   return failed;

@@ -1,7 +1,10 @@
 // These also run under ThreadSanitizer, where the kernels' threads are real ones.
+#include <atomic>
 #include <future>
+#include <stdexcept>
 
 #include "emulator.hpp"
+#include "runtime/thread_pool.hpp"
 #include "support.hpp"
 
 namespace uniq::test {
@@ -14,7 +17,7 @@ TEST_P(Concurrency, ThreadsWithinACallAgreeWithTheOracle) {
   const emulator::Settings before = emulator::settings();
   emulator::settings().real_threads = true;
   Workspace workspace = tiny_workspace();
-  core::Pool::of(workspace).tuning.gpu.max_blocks = 2;
+  detail::CallState::of(workspace).tuning.gpu.max_blocks = 2;
   // Hot keys, NaNs, both zeros and keys of their own.
   const Bits keys = series(600, [](std::size_t i) {
     return std::array<std::uint64_t, 5>{i % 3, 0x7fc00000, 0x80000000, i % 40, i}.at(i % 5);
@@ -76,6 +79,29 @@ TEST_P(Concurrency, CallsWithAWorkspaceEachMayRunAtOnce) {
     }));
   }
   for (auto& call : calls) EXPECT_EQ(call.get().mismatch, "");
+}
+
+TEST(ThreadPoolConcurrency, EachWorkerOfEachCallerRunsOnce) {
+  const auto call = [] {
+    for (std::size_t workers = 0; workers < 100; ++workers) {
+      std::vector<int> runs(workers);
+      detail::ThreadPool::of_this_process().run(workers,
+                                                [&](std::size_t worker) { ++runs[worker]; });
+      EXPECT_THAT(runs, testing::Each(1));
+    }
+  };
+  std::array callers{std::async(std::launch::async, call), std::async(std::launch::async, call)};
+  for (auto& caller : callers) caller.get();
+}
+
+TEST(ThreadPoolConcurrency, AWorkersExceptionIsRethrownOnceAllHaveEnded) {
+  std::atomic<int> ended = 0;
+  const auto work = [&](std::size_t worker) {
+    ++ended;
+    if (worker % 2 == 1) throw std::range_error("odd");
+  };
+  EXPECT_THROW(detail::ThreadPool::of_this_process().run(8, work), std::range_error);
+  EXPECT_EQ(ended, 8);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "common/names.hpp"
+#include "model/names.hpp"
 #include "support.hpp"
 
 namespace uniq::test {
@@ -100,9 +100,9 @@ TEST_P(Contract, ValuesHaveTheBitsOfTheFirstOccurrenceWithoutAFirstIndex) {
 TEST_P(Contract, NoIntegerIsReserved) {
   for (const DType dtype : uniqbench::number_dtypes()) {
     const std::uint64_t top = std::uint64_t{1} << (8 * size_of(dtype) - 1);
-    if (uniqbench::kind_of(dtype) == uniqbench::Kind::signed_integer) {
+    if (uniqbench::kind_of(dtype) == uniqbench::DTypeKind::signed_integer) {
       EXPECT_EQ(answer(dtype, {top - 1, top, 0, top - 1}).counts, (Indices{1, 1, 2}));
-    } else if (uniqbench::kind_of(dtype) == uniqbench::Kind::unsigned_integer) {
+    } else if (uniqbench::kind_of(dtype) == uniqbench::DTypeKind::unsigned_integer) {
       EXPECT_EQ(answer(dtype, {2 * top - 1, 0, 0, 2 * top - 1}).counts, (Indices{2, 2}));
     }
   }

@@ -2,7 +2,7 @@
 #include "emulator.hpp"
 
 #include "cub.hpp"
-#include "cuda/common/job.hpp"
+#include "cuda/job.hpp"
 #include "support.hpp"
 
 namespace uniq::test {

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/hash.hpp"
-#include "cuda/common/probe.hpp"
+#include "call/hash.hpp"
+#include "cuda/probe.hpp"
 #include "emulator.hpp"
 #include "support.hpp"
 
@@ -19,7 +19,7 @@ using testing::ThrowsMessage;
 std::string route_of(const char* backend, DType dtype, const Bits& keys,
                      const gpu::Thresholds& thresholds = {}) {
   Workspace workspace;
-  core::Pool::of(workspace).tuning.gpu = thresholds;
+  detail::CallState::of(workspace).tuning.gpu = thresholds;
   for (const Options& options : {all_outputs(Order::first), all_outputs(), Options{}}) {
     EXPECT_EQ(run(find_backend(backend), dtype, keys, options, workspace).mismatch, "");
   }
@@ -48,7 +48,7 @@ TEST(RoutesOnTheHost, ALowEstimateFallsThroughOrGrows) {
 TEST(RoutesOnTheHost, FallingThroughDoesNotChangeAnyOrder) {
   const auto values = [](double slots_per_group, std::string_view route) {
     Workspace workspace;
-    core::Pool::of(workspace).tuning.gpu.slots_per_group = slots_per_group;
+    detail::CallState::of(workspace).tuning.gpu.slots_per_group = slots_per_group;
     const Outputs outputs = run(find_backend("gpu_auto"), DType::int64, scattered(3000, 300),
                                 {.order = Order::any}, workspace);
     EXPECT_EQ(workspace.route(), route);
@@ -78,7 +78,7 @@ gpu::Profile<std::uint64_t> profile_of(const Bits& keys) {
   const Call call{input, options, outputs, workspace, {}};
   return gpu::probe<std::uint64_t>({call,
                                     options,
-                                    {core::Pool::of(workspace), {}},
+                                    gpu::Queue::of(call),
                                     {reinterpret_cast<const std::uint64_t*>(bits.data()),
                                      static_cast<gpu::Pos>(keys.size()),
                                      {DType::uint64, NanRule::merge}},
@@ -107,7 +107,7 @@ TEST(ProbeOnTheHost, TheEstimateDoesNotDependOnTheHashSeed) {
   // This style runs the test again in a new process, which reads the other seed.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const std::string estimate = std::to_string(profile_of(scattered(4000, 1000)).groups);
-  core::hash_seed();  // This process keeps its own.
+  detail::hash_seed();  // This process keeps its own.
   setenv("UNIQ_HASH_SEED", "77", 1);
   const auto print = [&] { std::_Exit(std::fputs(estimate.c_str(), stderr) == EOF ? 1 : 0); };
   EXPECT_EXIT(print(), testing::ExitedWithCode(0), HasSubstr(estimate));

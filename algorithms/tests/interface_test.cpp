@@ -3,6 +3,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "dispatch/registry.hpp"
 #include "emulator.hpp"
 #include "support.hpp"
 #include "uniq/detail/device.hpp"
@@ -176,6 +177,62 @@ TEST_P(Interface, AWarmWorkspaceStopsGrowing) {
 TEST(Registry, AnUnknownNameListsTheKnownOnes) {
   EXPECT_THAT([] { find_backend("fast"); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("flat_hash")));
+}
+
+TEST(Registry, ListsEachPeerAsOneAndNoOtherBackend) {
+  for (const Backend& backend : backends()) {
+    EXPECT_NE(origin_of(backend), Origin::peer) << backend.name;
+  }
+#define UNIQ_PEER(name) EXPECT_EQ(definitions::name.origin, Origin::peer) << #name;
+#include "dispatch/backends.def"
+}
+
+TEST(Registry, GivesACudaBackendTheSameOriginInABuildWithoutCuda) {
+#define UNIQ_CUDA_BACKEND(name, whose) EXPECT_EQ(definitions::name.origin, Origin::whose) << #name;
+#include "dispatch/backends.def"
+}
+
+/// Passes requests on to the default allocator, and knows which blocks are still out.
+class TrackingAllocator final : public detail::Allocator {
+ public:
+  void* allocate(Memory memory, std::size_t bytes) override {
+    void* data = detail::default_allocator().allocate(memory, bytes);
+    blocks[data] = {memory, bytes};
+    return data;
+  }
+
+  void deallocate(Memory memory, void* data, std::size_t bytes) noexcept override {
+    EXPECT_EQ(blocks[data], std::pair(memory, bytes));
+    blocks.erase(data);
+    detail::default_allocator().deallocate(memory, data, bytes);
+  }
+
+  std::size_t bytes_out() const {
+    std::size_t total = 0;
+    for (const auto& block : blocks) total += block.second.second;
+    return total;
+  }
+
+  std::map<void*, std::pair<Memory, std::size_t>> blocks;
+};
+
+TEST(Allocator, OfAPoolSuppliesAllScratchMemoryAndGetsItBack) {
+  for (const char* name : {"auto", "gpu_auto"}) {
+    TrackingAllocator allocator;
+    {
+      Workspace workspace;
+      detail::pool_of(workspace).set_allocator(allocator);
+      // The second call replaces the first one's blocks by an arena.
+      for (int call = 0; call < 2; ++call) {
+        const Bits keys = scattered(300, 90);
+        EXPECT_EQ(run(find_backend(name), DType::int64, keys, all_outputs(), workspace).mismatch,
+                  "");
+        EXPECT_GT(workspace.bytes(), 0) << name;
+        EXPECT_EQ(allocator.bytes_out(), workspace.bytes()) << name;
+      }
+    }
+    EXPECT_EQ(allocator.bytes_out(), 0) << name;
+  }
 }
 
 TEST(FewGroups, ScratchGrowsWithTheGroupsAndNotWithTheKeys) {

@@ -1,4 +1,4 @@
-// The table of presets. scripts/check-presets compares it with the frameworks themselves.
+// The table of presets. scripts/dev/check-presets compares it with the frameworks themselves.
 #include "uniq/like.hpp"
 
 #include <gmock/gmock.h>

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <sstream>
 
-#include "common/names.hpp"
-#include "core/key_sort.hpp"
-#include "core/radix_sorter.hpp"
 #include "emulator.hpp"
+#include "model/names.hpp"
+#include "sort/key_sort.hpp"
+#include "sort/radix_sorter.hpp"
 #include "support.hpp"
 
 namespace uniq::test {
@@ -68,7 +68,9 @@ Bits any_keys(DType dtype) {
 /// Often with so few bits of each hash that most of them collide.
 Workspace any_wide_workspace() {
   Workspace workspace = any_below(4, "tiny thresholds") > 0 ? tiny_workspace() : Workspace();
-  if (any_below(3, "short hashes") == 1) core::Pool::of(workspace).tuning.wide_hash_mask = 0x70;
+  if (any_below(3, "short hashes") == 1) {
+    detail::CallState::of(workspace).tuning.wide_hash_mask = 0x70;
+  }
   emulator::settings().seed = any_below(1000, "schedule");
   return workspace;
 }
@@ -147,13 +149,13 @@ TEST_P(Property, ScheduleAndThreadsDoNotChangeAnyOrder) {
 TEST(RadixSorter, SortsAndGivesEachKeysOrigin) {
   expect_for_all(1000, [] {
     Workspace workspace = tiny_workspace();
-    core::RadixSorter<std::uint64_t, std::uint32_t> sorter(core::Pool::of(workspace));
+    detail::RadixSorter<std::uint64_t, std::uint32_t> sorter(detail::CallState::of(workspace));
     Bits keys = any_keys(DType::uint64);
     Bits sorted(keys.size());
-    const std::uint32_t* origins = sorter.sort(keys, sorted.data());
+    const std::uint32_t* permutation = sorter.sort(keys, sorted.data());
     Bits order = series(keys.size(), [](std::size_t i) { return i; });
     std::ranges::stable_sort(order, {}, [&](std::size_t i) { return keys[i]; });
-    RC_ASSERT(Bits(origins, origins + keys.size()) == order);
+    RC_ASSERT(Bits(permutation, permutation + keys.size()) == order);
     std::ranges::sort(keys);
     RC_ASSERT(sorted == keys);
   });
@@ -163,10 +165,10 @@ TEST(KeySort, IsAStableSortAtEveryLeafSize) {
   expect_for_all(1000, [] {
     const Bits keys = any_keys(DType::uint64);
     Workspace workspace;
-    core::Pool& pool = core::Pool::of(workspace);
-    pool.tuning.sort_leaf = std::size_t{2} << any_below(9, "leaf bits");
-    const core::SortedKeys<std::uint64_t, std::uint64_t> sorted(
-        pool, keys.size(), [&](std::size_t begin, std::span<std::uint64_t> block) {
+    detail::CallState& state = detail::CallState::of(workspace);
+    state.tuning.sort_leaf = std::size_t{2} << any_below(9, "leaf bits");
+    const detail::SortedKeys<std::uint64_t, std::uint64_t> sorted(
+        state, keys.size(), [&](std::size_t begin, std::span<std::uint64_t> block) {
           std::ranges::copy(std::span(keys).subspan(begin, block.size()), block.begin());
         });
     Bits order = series(keys.size(), [](std::size_t i) { return i; });

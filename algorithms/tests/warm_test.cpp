@@ -35,16 +35,15 @@ std::vector<std::size_t> allocations_by_pass(const Backend& backend, InputView i
 const auto only_the_first = testing::ElementsAre(testing::Gt(0), 0, 0);
 
 TEST(ChangingLengths, AllocateNothingOnceEachHasBeenSeen) {
-  for (const char* name : {"auto", "flat_hash", "partitioned_hash", "direct", "simd_sort"}) {
+  for (const Backend& backend : our_cpu_backends()) {
     for (const std::size_t distinct : {std::size_t{100}, longest / 10, longest}) {
       const Bits keys = scattered(longest, distinct);
       for (const Order order : {Order::sorted, Order::first}) {
         Options options = all_outputs(order);
         options.threads = 1;
-        EXPECT_THAT(
-            allocations_by_pass(find_backend(name), {keys.data(), 0, DType::int64}, options),
-            only_the_first)
-            << name << ", " << distinct << " distinct, order " << static_cast<int>(order);
+        EXPECT_THAT(allocations_by_pass(backend, {keys.data(), 0, DType::int64}, options),
+                    only_the_first)
+            << backend.name << ", " << distinct << " distinct, order " << static_cast<int>(order);
       }
     }
   }

@@ -71,7 +71,7 @@ bool ComparedCell::fails_on_both_sides() const {
   return is_finding(baseline.outcome.status) && is_finding(candidate.outcome.status);
 }
 
-void ComparedCell::set_changes(const Change& of_time, const Change& of_memory) {
+void ComparedCell::set_changes(const Change& of_time, const std::optional<Change>& of_memory) {
   time = of_time;
   memory = of_memory;
   verdict = of_time.verdict(Verdict::slower, Verdict::faster);
@@ -102,7 +102,8 @@ void Comparison::note_problems(const std::string& advice) {
 
 int Comparison::exit_code() const {
   const auto any_fails = [&](bool strictly) {
-    // What failed before is not the candidate's doing, and must not mislead `git bisect`.
+    // A cell that fails in the baseline too is not the candidate's fault, and must not mislead `git
+    // bisect`.
     return std::ranges::any_of(cells, [&](const ComparedCell& cell) {
       return cell.fails(strictly) && !cell.fails_on_both_sides();
     });

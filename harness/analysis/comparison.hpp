@@ -14,7 +14,7 @@
 
 namespace uniqbench {
 
-/// From worst to best, and then those of cells that were not compared.
+/// Ordered from worst to best. The last three are for cells that were not compared.
 enum class Verdict : std::uint8_t {
   failed,
   slower,
@@ -32,26 +32,27 @@ inline constexpr std::array names<Verdict>{"failed",  "slower",  "larger", "inco
                                            "faster",  "smaller", "same",   "added",
                                            "removed", "skipped"};
 
-/// The reason of a cell that has a time on both sides, and no interval.
+/// The `reason` of a cell that was timed on both sides, but too few times for an interval.
 inline constexpr std::string_view too_few_rounds = "too few rounds";
 
-/// The least changes that matter.
+/// The smallest changes that get a verdict.
 struct Thresholds {
   double time = 0.05;
-  // Memory must pass both.
+  // A change of memory must exceed both the share and the bytes.
   double memory = 0.10;
   std::uint64_t memory_bytes = std::uint64_t{1} << 20;
 };
 
-/// How far one measure moved.
+/// How much the time or the memory changed from the baseline to the candidate.
 struct Change {
-  Interval interval;  ///< For time, of the logarithm of the ratio. For memory, of bytes.
-  double threshold;   ///< In the same unit.
+  Interval interval{};   ///< For time, of the logarithm of the ratio. For memory, of bytes.
+  double threshold = 0;  ///< In the same unit.
 
   bool is_bounded() const;
-  /// `more` and `less` are its words for a rise and a fall.
+  /// `more` and `less` are the verdicts to give for a rise and for a fall.
   Verdict verdict(Verdict more, Verdict less) const;
-  /// The interval holds neither threshold, so more rounds would hardly change the verdict.
+  /// Whether neither threshold lies inside the interval, so that more rounds would hardly change
+  /// the verdict.
   bool is_settled() const;
 };
 
@@ -63,21 +64,23 @@ struct ComparedCell {
   Cell candidate;
   Verdict verdict = Verdict::skipped;  ///< Of the time, if both sides have one.
   std::string reason{};
-  // These two are there if both sides have a time.
+  // Each is set only if it was measured on both sides.
   std::optional<Change> time{};
   std::optional<Change> memory{};
 
   std::optional<Verdict> memory_verdict() const;
   /// The worse of the two verdicts.
   Verdict overall() const;
-  /// Strictly, so does one that is inconclusive, or that a failure of the baseline left uncompared.
+  /// Whether the cell failed, is slower or is larger. With `strict`, a cell also fails if it is
+  /// inconclusive, or if it could not be compared because the baseline failed.
   bool fails(bool strict) const;
   bool fails_on_both_sides() const;
 
-  void set_changes(const Change& of_time, const Change& of_memory);
+  void set_changes(const Change& of_time, const std::optional<Change>& of_memory);
 };
 
-/// All that follows from the statuses alone. Where both are ok, it is `inconclusive`.
+/// Gives the verdict that follows from the two statuses alone. If both are ok, that is
+/// `inconclusive`.
 ComparedCell compare_statuses(Cell baseline, Cell candidate);
 
 struct Comparison {
@@ -87,16 +90,16 @@ struct Comparison {
   std::string baseline{};
   std::string candidate{};
   std::string machine{};
-  std::string command{};  ///< That repeats it.
+  std::string command{};  ///< The command line that repeats the comparison.
   Thresholds thresholds{};
   bool strict = false;
   std::vector<Difference> differences{};
   std::vector<ComparedCell> cells{};
-  /// Why it cannot pass, even with no finding.
+  /// Reasons why the comparison cannot pass, even if no cell fails.
   std::vector<std::string> problems{};
   std::vector<std::string> notes{};
 
-  /// By `overall`.
+  /// The number of cells with this overall verdict.
   std::size_t count(Verdict verdict) const;
   /// Adds the problems that its cells show. `advice` says how to get more rounds.
   void note_problems(const std::string& advice);

@@ -9,6 +9,7 @@
 namespace uniqbench {
 namespace {
 
+/// Decisions whose scenarios differ along one axis only.
 using Line = std::vector<const Decision*>;
 
 /// All that must be equal along a line, besides the size and the distinct count.
@@ -16,10 +17,11 @@ std::string family_of(const Cell& cell) {
   const WorkloadRecord& keys = cell.workload;
   return fmt::format("{}/{}/{}/{}/{}/{}/{}/{}{}", name_of(keys.dtype), keys.distribution,
                      keys.key_range, keys.layout, keys.input, keys.stream, keys.columns,
-                     keys.mean_size > 0, id_suffix(cell.request));
+                     keys.mean_size > 0, id_suffix(cell.settings));
 }
 
-/// The backend that stays among the best for longest from the first decision, and for how many.
+/// The backend that stays among the best for longest from the first decision, and the number of
+/// decisions for which it does.
 std::pair<std::string, std::size_t> longest_lead(std::span<const Decision* const> line) {
   std::vector<const Cell*> best{line.front()->winner};
   best.insert(best.end(), line.front()->tied.begin(), line.front()->tied.end());
@@ -41,8 +43,8 @@ void add_crossovers(Line& line, Crossover::Axis axis, std::vector<Crossover>& fo
   for (std::size_t at = 0; at < line.size();) {
     const auto lead = longest_lead(std::span(line).subspan(at));
     const auto cell_in = [&](const Decision* decision) {
-      return std::ranges::find(decision->entries, lead.first,
-                               [](const Entry& entry) { return entry.cell->backend; })
+      return std::ranges::find(decision->ranked, lead.first,
+                               [](const RankedCell& entry) { return entry.cell->backend; })
           ->cell;
     };
     if (below != nullptr) found.push_back({axis, below, cell_in(line[at])});

@@ -1,3 +1,4 @@
+// Finds the sizes and distinct counts at which the best backend changes.
 #pragma once
 
 #include <vector>
@@ -6,8 +7,9 @@
 
 namespace uniqbench {
 
-/// Along the size, at one duplicate ratio or one distinct count; and along the distinct count, at
-/// one size. A backend keeps its place through ties, so that noise makes no crossover.
+/// Looks along the size, at a fixed duplicate ratio or distinct count, and along the distinct count
+/// at a fixed size. The leading backend stays the leader while it ties, so noise does not make a
+/// crossover.
 std::vector<Crossover> find_crossovers(const std::vector<Decision>& decisions);
 
 }  // namespace uniqbench

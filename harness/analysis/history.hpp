@@ -1,8 +1,8 @@
-// Each cell over many stored runs, for each machine apart.
+// Follows each cell's time over many stored runs. Runs on different machines, or with different
+// methods of timing, are kept apart.
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +12,13 @@
 
 namespace uniqbench {
 
-/// What a history needs of a run, in a small part of its memory.
+/// The parts of a run that a history needs. It takes far less memory than a StoredRun.
 struct RunDigest {
-  struct Entry {
+  struct Measurement {
     std::string id;
     Status status;
     double median_ns;
+    std::optional<double> floor_ns;
   };
 
   explicit RunDigest(const StoredRun& run);
@@ -25,12 +26,14 @@ struct RunDigest {
   std::string folder;
   std::string started;
   bool finished;
-  std::shared_ptr<const Json> manifest;
-  std::vector<Entry> entries;
+  Manifest manifest;
+  std::vector<Measurement> measurements;
 };
 
-struct Track {
-  /// The cell has failed, or could no longer run, in each run that asked for it since.
+/// One cell's times on one machine. Runs are given as indices into `MachineHistory::runs`.
+struct CellHistory {
+  /// From the run `since` to the run `latest`, the cell failed or was unavailable whenever it was
+  /// tried.
   struct Failure {
     Status status;
     std::size_t since;
@@ -38,20 +41,21 @@ struct Track {
   };
 
   std::string id;
-  std::vector<std::size_t> runs{};  ///< Those of its machine in which it has a time.
+  std::vector<std::size_t> runs{};  ///< The runs in which the cell has a time.
   std::vector<double> log_ns{};
-  std::vector<Shift> shifts{};  ///< Their places are those of the machine's runs.
+  std::vector<std::optional<double>> floors_ns{};
+  std::vector<TrendChange> changes{};  ///< `before` and `after` index the machine's runs.
   std::optional<Failure> failure{};
 };
 
 struct MachineHistory {
-  /// Below this, one step is too large a part of the series to be told from its noise.
+  /// With fewer runs, one step is too large a part of the series to be told from its noise.
   static constexpr std::size_t least_runs = 5;
 
   std::vector<RunDigest> runs;  ///< Oldest first.
-  std::vector<Track> tracks;
+  std::vector<CellHistory> cells;
 
-  /// How many have any cell of the latest.
+  /// How many runs share at least one cell with the latest run.
   std::size_t runs_like_the_latest() const;
 };
 
@@ -64,10 +68,10 @@ struct History {
   double threshold;
   std::vector<MachineHistory> machines;
 
-  /// A confirmed step up or a failure that still stands, which fewer than `runs` later runs of its
-  /// cell follow, on any machine.
+  /// Finds a confirmed slowdown, or a failure that is not yet fixed. It counts as recent if fewer
+  /// than `runs` later runs, on any machine, have the cell.
   std::optional<Finding> recent_finding(std::size_t runs) const;
-  /// That of the latest run.
+  /// The machine of the latest run.
   const MachineHistory& latest_machine() const;
 };
 

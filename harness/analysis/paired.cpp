@@ -4,12 +4,13 @@
 #include <cmath>
 #include <functional>
 
-#include "common/quantile.hpp"
+#include "model/quantile.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// A missed regression costs more than an inconclusive cell.
+/// A suspect is a cell that looks like a regression but is not yet proved. It gets extra rounds,
+/// because a missed regression costs more than an inconclusive cell.
 constexpr std::size_t rounds_for_a_suspect = 6;
 constexpr std::size_t screenings_for_a_suspect = 3;
 
@@ -32,14 +33,15 @@ Change PairedTest::time(const std::vector<double>& baseline,
   std::vector<double> logs(baseline.size());
   std::ranges::transform(candidate, baseline, logs.begin(),
                          [](double after, double before) { return std::log(after / before); });
-  return time_change(median_interval(std::move(logs), alpha_), thresholds_);
+  return time_change(median_interval(std::move(logs), alpha_, rule), thresholds_);
 }
 
 Change PairedTest::memory(const std::vector<double>& baseline,
                           const std::vector<double>& candidate) const {
   std::vector<double> rises(baseline.size());
   std::ranges::transform(candidate, baseline, rises.begin(), std::minus{});
-  return memory_change(median_interval(std::move(rises), alpha_), median(baseline), thresholds_);
+  return memory_change(median_interval(std::move(rises), alpha_, rule), median(baseline),
+                       thresholds_);
 }
 
 std::size_t PairedTest::rounds_owed(const Change& time, const Change& memory) const {

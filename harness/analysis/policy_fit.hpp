@@ -1,7 +1,8 @@
-// From decisions to the rules of a uniq::Policy.
+// Fits the rules of a uniq::Policy to a recommendation's decisions.
 //
-// A tree is grown by the split that saves the most time, as a sum of logarithms, and a branch that
-// saves too little is cut again. Its leaves, left to right, are the rules.
+// It grows a decision tree. Each node takes the split that saves the most time, measured as a sum
+// of logarithms, and a branch that saves too little is pruned. The leaves, left to right, are the
+// rules.
 #pragma once
 
 #include <array>
@@ -15,26 +16,26 @@
 
 namespace uniqbench {
 
-/// What a policy knows of a call.
-enum class Fact : std::uint8_t { dtype, order, threads, size, distinct, duplicates };
+/// The properties of a call that a policy can test.
+enum class Feature : std::uint8_t { dtype, order, threads, size, distinct, duplicates };
 template <>
-inline constexpr std::array names<Fact>{
+inline constexpr std::array names<Feature>{
     "dtype", "order", "threads", "size", "estimated_distinct", "estimated_duplicates"};
 
-struct Facts {
-  std::array<double, names<Fact>.size()> values{};
-  double operator[](Fact fact) const { return values.at(static_cast<std::size_t>(fact)); }
+struct Features {
+  std::array<double, names<Feature>.size()> values{};
+  double operator[](Feature feature) const { return values.at(static_cast<std::size_t>(feature)); }
 };
 
-/// A dtype or an order equals the value. Any other fact is at most the value.
+/// For the dtype and the order, it tests `feature == value`. For the others, `feature <= value`.
 struct Condition {
-  Fact fact;
+  Feature feature;
   double value;
 
   bool operator==(const Condition&) const = default;
-  bool is_equality() const { return fact == Fact::dtype || fact == Fact::order; }
-  bool holds(const Facts& facts) const {
-    return is_equality() ? facts[fact] == value : facts[fact] <= value;
+  bool is_equality() const { return feature == Feature::dtype || feature == Feature::order; }
+  bool holds(const Features& features) const {
+    return is_equality() ? features[feature] == value : features[feature] <= value;
   }
 };
 
@@ -46,18 +47,18 @@ struct Rule {
 
 struct FittedPolicy {
   std::vector<Rule> rules;
-  std::vector<Facts> measured;
+  std::vector<Features> measured;
   std::size_t workloads = 0;
   /// The time against the best backend, as a geometric mean, on workloads that were held out of the
-  /// fit. It needs `least_held_out` workloads.
+  /// fit. Empty with fewer than `least_held_out` workloads.
   std::optional<double> held_out{};
   std::optional<double> held_out_without_auto{};
 
   static constexpr std::size_t least_held_out = 5;
 };
 
-/// It chooses among `backends`, for the decisions on flat numbers in host memory. Nothing if there
-/// are none. `cores` is what "all threads" meant.
+/// The policy chooses among `backends`. It is fitted to the decisions on flat numbers in host
+/// memory, and the result is empty if there are none. `cores` is what "all threads" meant.
 std::optional<FittedPolicy> fit_policy(const std::vector<Decision>& decisions,
                                        const std::vector<std::string>& backends, unsigned cores);
 

@@ -3,30 +3,28 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "analysis/sign_test.hpp"
-#include "analysis/standings.hpp"
+#include "analysis/ranking.hpp"
+#include "model/constraints.hpp"
+#include "store/stored_run.hpp"
 
 namespace uniqbench {
 
-/// How many times as long one backend takes as another, from their rounds in pairs.
-struct Margin {
-  Interval ratio;
-  double confidence = 0;  ///< 0 without an interval, if the rounds are too few or do not pair up.
-};
-
-/// For one workload and request. Its pointers are into the cells that it was made from.
+/// The best backend for one scenario. The pointers are into the cells that it was made from.
 struct Decision {
   const Cell* winner = nullptr;
-  std::vector<const Cell*> tied{};  ///< The others that cannot be told from the fastest.
+  std::vector<const Cell*> tied{};  ///< The other cells that are as fast as the fastest.
   const Cell* runner_up = nullptr;  ///< The fastest of all others.
-  Margin margin{};
-  const Cell* framework = nullptr;
-  Margin gain{};
-  std::vector<Entry> entries{};  ///< All that may be recommended, fastest first.
+  TimeRatio margin{};               ///< The runner-up's time over the winner's.
+  const Cell* framework = nullptr;  ///< The cell of the backend that the user calls today.
+  TimeRatio gain{};                 ///< The framework's time over the winner's.
+  /// The framework was called from Python and the winner from C++, which costs less.
+  bool omits_python_call = false;
+  /// The winner also reused its outputs, which no call from Python can, so no gain is given.
+  bool omits_gain = false;
+  std::vector<RankedCell> ranked{};  ///< The cells that may be recommended, fastest first.
 
   bool is_among_best(const std::string& backend) const;
 };
@@ -41,7 +39,7 @@ struct Crossover {
 template <>
 inline constexpr std::array names<Crossover::Axis>{"size", "distinct"};
 
-/// Why a backend has no part in some decision.
+/// Why some backends were left out of a decision.
 struct Omission {
   enum class Kind : std::uint8_t { failed, too_large, outpaced, unmeasured };
   Kind kind;
@@ -51,33 +49,25 @@ struct Omission {
 template <>
 inline constexpr std::array names<Omission::Kind>{"failed", "too_large", "outpaced", "unmeasured"};
 
-struct Wishes {
-  std::uint64_t max_memory = 0;  ///< 0 is any.
-  /// The user's framework, and then what may stand in for it.
-  std::vector<std::string> frameworks{};
-  /// Those that may be recommended. Empty means all.
-  std::set<std::string> backends{};
-};
-
 struct Recommendation {
   std::vector<Decision> decisions{};
   /// Workloads for which nothing can be recommended, though something ran.
   std::vector<const Cell*> undecided{};
-  /// Of the backends that took the most workloads, best first by their means.
-  std::vector<Standing> standings{};
+  /// The scores of the backends that finished the most scenarios, best mean first.
+  std::vector<BackendScore> scores{};
   std::vector<Crossover> crossovers{};
   std::vector<Omission> omissions{};
 
-  /// These need a decision. Among ties they prefer `auto`.
-  const Standing& best_by_mean() const;
-  const Standing& best_by_worst() const;
-  /// For all the workloads.
+  /// These three need at least one decision. In a tie they prefer `auto`.
+  const BackendScore& best_by_mean() const;
+  const BackendScore& best_by_worst() const;
+  /// The one backend to use for all the scenarios.
   std::string winner() const;
 };
 
-/// It decides the `contests`, which are among those of the `run`. A backend that was wrong or
-/// crashed anywhere in the run is never recommended.
-Recommendation recommend(const std::vector<Cell>& run, const std::vector<Contest>& contests,
-                         const Wishes& wishes);
+/// Makes a decision for each of the `rankings`, which are all or some of the run's. A backend that
+/// was wrong or crashed anywhere in the run is never recommended.
+Recommendation recommend(const StoredRun& run, const std::vector<Ranking>& rankings,
+                         const Constraints& constraints);
 
 }  // namespace uniqbench

@@ -1,11 +1,11 @@
-// An interval for a median that holds however often it is looked at while the samples arrive.
-//
-// Each sample lies above the true median with probability 1/2, whatever the shape of the noise. Of
-// n samples let k lie above it, with a binomial probability p. Then 1 / ((n + 1) p) is a martingale
-// with mean 1, so by Ville's inequality the chance that it ever reaches 1 / alpha is at most alpha.
+// Confidence intervals for a median, by the sign test. Each sample lies above the true median with
+// probability 1/2, whatever the shape of the noise. The interval therefore runs from the r-th
+// smallest sample to the r-th largest, where the rank r depends on the error rate and the stopping
+// rule.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace uniqbench {
@@ -16,17 +16,24 @@ struct Interval {
   double high = 0;
 };
 
-/// With infinite ends.
+/// An interval with infinite ends.
 Interval unbounded(double estimate);
 
-/// The interval runs from the r-th least sample to the r-th greatest. This is r, or 0 if the
-/// samples are too few for any.
-std::size_t bounding_rank(std::size_t samples, double alpha);
+enum class StoppingRule : std::uint8_t {
+  fixed,       ///< The number of samples was fixed beforehand.
+  sequential,  ///< Sampling may stop after any sample, so the interval must be wider.
+};
 
-/// The fewest that give an interval.
-std::size_t least_samples(double alpha);
+/// A bound on the chance that the interval of that rank misses the true median.
+double miss_chance(std::size_t samples, std::size_t rank, StoppingRule rule);
 
-/// It is unbounded if the samples are too few. There must be one.
-Interval median_interval(std::vector<double> samples, double alpha);
+/// The highest rank whose chance to miss is at most `alpha`, or 0 if the samples are too few.
+std::size_t bounding_rank(std::size_t samples, double alpha, StoppingRule rule);
+
+/// The fewest samples that give a bounded interval.
+std::size_t least_samples(double alpha, StoppingRule rule);
+
+/// The interval is unbounded if the samples are too few. There must be at least one sample.
+Interval median_interval(std::vector<double> samples, double alpha, StoppingRule rule);
 
 }  // namespace uniqbench

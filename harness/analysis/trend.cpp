@@ -8,43 +8,44 @@
 #include <set>
 #include <utility>
 
-#include "common/quantile.hpp"
+#include "model/quantile.hpp"
 
 namespace uniqbench {
 namespace {
 
-constexpr double false_find_rate = 0.01;
+constexpr double false_positive_rate = 0.01;
 /// A rebuild alone moves a time by this much.
 constexpr double least_noise = 0.01;
-constexpr double wild_deviations = 3;
+constexpr double outlier_deviations = 3;
 /// Fewer runs cannot tell a slope from a step.
 constexpr std::size_t least_drift_runs = 10;
-/// From here on the steps are few enough to leave a high quantile to the noise. That one also sees
-/// a machine that is slow on one night in five.
+/// With this many runs, steps are too small a share of the differences to disturb a high quantile.
+/// The noise is then estimated from that quantile, which also notices a machine that is slow in one
+/// run in five.
 constexpr std::size_t many_runs = 20;
 constexpr int refinements = 3;
 
-std::vector<double> without_wild_runs(const std::vector<double>& series, double noise) {
+std::vector<double> without_outliers(const std::vector<double>& series, double noise) {
   std::vector<double> result = series;
   for (std::size_t i = 1; i + 1 < series.size(); ++i) {
     const auto reach = std::min({std::size_t{2}, i, series.size() - 1 - i});
     const double usual = median({&series[i - reach], &series[i + reach] + 1});
-    if (std::abs(series[i] - usual) > wild_deviations * noise) result[i] = usual;
+    if (std::abs(series[i] - usual) > outlier_deviations * noise) result[i] = usual;
   }
   return result;
 }
 
 struct Fit {
-  double cost;   ///< The squared error in units of the noise, with the price of a slope.
+  double cost;   ///< The squared error in units of the noise, plus the penalty if it has a slope.
   double first;  ///< The fitted value at each end.
   double last;
 };
 
-/// Fits any stretch in constant time.
+/// Fits any segment in constant time, from prefix sums.
 class Fitter {
  public:
-  Fitter(const std::vector<double>& series, double noise, double slope_price)
-      : origin_(series.front()), variance_(noise * noise), slope_price_(slope_price) {
+  Fitter(const std::vector<double>& series, double noise, double slope_penalty)
+      : origin_(series.front()), variance_(noise * noise), slope_penalty_(slope_penalty) {
     for (std::size_t x = 0; x < series.size(); ++x) {
       const double y = series[x] - origin_;
       const Sums last = sums_.back();
@@ -61,7 +62,7 @@ class Fitter {
     const double xy =
         sums_[end].xy - sums_[begin].xy - y * static_cast<double>(begin + end - 1) / 2;
     const double slope = xy / (n * (n * n - 1) / 12);
-    const double gain = slope * xy / variance_ - slope_price_;
+    const double gain = slope * xy / variance_ - slope_penalty_;
     if (gain <= 0) return {error, mean, mean};
     return {error - gain, mean - slope * (n - 1) / 2, mean + slope * (n - 1) / 2};
   }
@@ -73,14 +74,14 @@ class Fitter {
 
   double origin_;
   double variance_;
-  double slope_price_;
+  double slope_penalty_;
   std::vector<Sums> sums_{Sums{}};
 };
 
-/// Where each stretch begins, and where the last ends.
+/// Where each segment begins, and where the last ends.
 using Cuts = std::vector<std::size_t>;
 
-Cuts merged(const Cuts& given, const Fitter& fit, double cut_price) {
+Cuts merged(const Cuts& given, const Fitter& fit, double cut_penalty) {
   std::set<std::size_t> cuts(given.begin(), given.end());
   std::set<std::pair<double, std::size_t>> by_worth;
   std::vector<double> worth(given.back());
@@ -94,7 +95,7 @@ Cuts merged(const Cuts& given, const Fitter& fit, double cut_price) {
     by_worth.emplace(worth[cut], cut);
   };
   for (const std::size_t cut : given) appraise(cut);
-  while (!by_worth.empty() && by_worth.begin()->first < cut_price) {
+  while (!by_worth.empty() && by_worth.begin()->first < cut_penalty) {
     const auto next = cuts.erase(cuts.find(by_worth.begin()->second));
     by_worth.erase(by_worth.begin());
     appraise(*std::prev(next));
@@ -103,7 +104,7 @@ Cuts merged(const Cuts& given, const Fitter& fit, double cut_price) {
   return {cuts.begin(), cuts.end()};
 }
 
-/// The first merges see few runs, and can leave a cut beside its best place.
+/// The first merges see few runs, and can leave a cut next to its best position.
 void move_to_best_places(Cuts& cuts, const Fitter& fit) {
   for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
     const auto cost = [&](std::size_t cut) {
@@ -115,7 +116,7 @@ void move_to_best_places(Cuts& cuts, const Fitter& fit) {
   }
 }
 
-/// Whether the two runs on each side of cut `i` all lie across the step from those on the other.
+/// Whether the step at cut `i` is supported by at least two runs on each side.
 bool is_confirmed(const Cuts& cuts, std::size_t i, const Fitter& fit, double threshold) {
   const double from = fit(cuts[i - 1], cuts[i]).last;
   const double to = fit(cuts[i], cuts[i + 1]).first;
@@ -127,10 +128,11 @@ bool is_confirmed(const Cuts& cuts, std::size_t i, const Fitter& fit, double thr
   return before && after;
 }
 
-/// Whatever lies between two steps that count is a drift, if it adds up to the threshold.
-std::vector<Shift> shifts_at(const Cuts& cuts, const Fitter& fit, double threshold) {
-  std::vector<Shift> shifts;
-  Shift drift{ShiftKind::drift, 0, 0, fit(0, cuts[1]).first, 0};
+/// A cut is a step if it exceeds the threshold. The change between two steps is a drift if it adds
+/// up to the threshold.
+std::vector<TrendChange> changes_at(const Cuts& cuts, const Fitter& fit, double threshold) {
+  std::vector<TrendChange> changes;
+  TrendChange drift{TrendKind::drift, 0, 0, fit(0, cuts[1]).first, 0};
   for (std::size_t i = 1; i < cuts.size(); ++i) {
     const std::size_t cut = cuts[i];
     const bool at_end = i + 1 == cuts.size();
@@ -138,13 +140,13 @@ std::vector<Shift> shifts_at(const Cuts& cuts, const Fitter& fit, double thresho
     drift.to = fit(cuts[i - 1], cut).last;
     const double next = at_end ? drift.to : fit(cut, cuts[i + 1]).first;
     if (!at_end && std::abs(next - drift.to) <= threshold) continue;
-    if (std::abs(drift.to - drift.from) > threshold) shifts.push_back(drift);
+    if (std::abs(drift.to - drift.from) > threshold) changes.push_back(drift);
     if (at_end) break;
     const bool confirmed = is_confirmed(cuts, i, fit, threshold);
-    shifts.push_back({ShiftKind::step, cut - 1, cut, drift.to, next, confirmed});
-    drift = {ShiftKind::drift, cut, cut, next, next};
+    changes.push_back({TrendKind::step, cut - 1, cut, drift.to, next, confirmed});
+    drift = {TrendKind::drift, cut, cut, next, next};
   }
-  return shifts;
+  return changes;
 }
 
 }  // namespace
@@ -153,26 +155,27 @@ double noise_of(const std::vector<double>& series) {
   if (series.size() < 2) return least_noise;
   std::vector<double> gaps(series.size() - 1);
   for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = std::abs(series[i + 1] - series[i]);
-  // Each over the same quantile of a standard normal's size.
+  // Each divisor is the same quantile of |Z| for a standard normal Z.
   const double deviation =
       series.size() < many_runs ? median(gaps) / 0.6745 : quantile(gaps, 0.8) / 1.2816;
   return std::max(least_noise, deviation / std::numbers::sqrt2);
 }
 
-std::vector<Shift> find_shifts(const std::vector<double>& series, double noise, double threshold,
-                               std::size_t cells) {
+std::vector<TrendChange> find_trend_changes(const std::vector<double>& series, double noise,
+                                            double threshold, std::size_t cells) {
   if (series.empty()) return {};
-  // A normal's square passes 2 log(1 / p) less often than p. A cut has a chance at every run.
-  const double slope_price = 2 * std::log(static_cast<double>(cells) / false_find_rate);
-  const double cut_price = slope_price + 2 * std::log(static_cast<double>(series.size()));
-  const Fitter fit(without_wild_runs(series, noise), noise, slope_price);
+  // The square of a standard normal exceeds 2 log(1 / p) with probability below p. A cut can fall
+  // at any run, so its penalty also grows with the number of runs.
+  const double slope_penalty = 2 * std::log(static_cast<double>(cells) / false_positive_rate);
+  const double cut_penalty = slope_penalty + 2 * std::log(static_cast<double>(series.size()));
+  const Fitter fit(without_outliers(series, noise), noise, slope_penalty);
   Cuts cuts(series.size() + 1);
   std::iota(cuts.begin(), cuts.end(), 0);
   for (int pass = 0; pass < refinements; ++pass) {
-    cuts = merged(cuts, fit, cut_price);
+    cuts = merged(cuts, fit, cut_penalty);
     move_to_best_places(cuts, fit);
   }
-  return shifts_at(cuts, fit, threshold);
+  return changes_at(cuts, fit, threshold);
 }
 
 }  // namespace uniqbench

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <set>
 
-#include "common/quantile.hpp"
-#include "store/machine.hpp"
-#include "store/manifest.hpp"
+#include "analysis/run_noise.hpp"
+#include "store/differences.hpp"
 
 namespace uniqbench {
 namespace {
@@ -16,87 +17,120 @@ namespace {
 constexpr std::size_t least_stored_rounds = 5;
 constexpr std::string_view other_keys = "the two runs had different keys";
 constexpr std::string_view other_machine = "the two runs had different machines";
+constexpr std::string_view other_method = "the two runs were timed by different methods";
+constexpr std::string_view no_control = "a run has no floor here, so the noise is not known";
 
 Cell absent(Cell cell) {
   return {std::move(cell.backend),
           std::move(cell.workload),
-          cell.request,
+          cell.settings,
           {Status::unavailable, "the run has no such cell"}};
 }
 
-Interval log_ratio(const std::vector<double>& before, const std::vector<double>& after,
-                   double margin) {
-  const auto ratio = [&](double share) {
-    return std::log(quantile(after, share) / quantile(before, 1 - share));
-  };
-  return {ratio(0.5), ratio(0.25) - std::log1p(margin), ratio(0.75) + std::log1p(margin)};
-}
-
-std::string_view why_no_verdict(const Cell& before, const Cell& after, bool machines_differ) {
-  if (machines_differ) return other_machine;
-  if (before.workload.hash != after.workload.hash) return other_keys;
-  const std::size_t rounds =
-      std::min(before.outcome.samples_ns.size(), after.outcome.samples_ns.size());
-  return rounds < least_stored_rounds ? too_few_rounds : "";
-}
-
-ComparedCell compare_cells(const Cell& before, const Cell& after, double margin,
-                           bool machines_differ, const Thresholds& thresholds) {
-  ComparedCell cell = compare_statuses(before, after);
-  if (cell.verdict != Verdict::inconclusive) return cell;
-  const auto peak = static_cast<double>(before.outcome.memory.headline());
-  const double rise = static_cast<double>(after.outcome.memory.headline()) - peak;
-  Interval time = log_ratio(before.outcome.samples_ns, after.outcome.samples_ns, margin);
-  Interval memory{rise, rise, rise};
-  cell.reason = why_no_verdict(before, after, machines_differ);
-  if (!cell.reason.empty()) {
-    time = unbounded(time.estimate);
-    memory = unbounded(rise);
+/// Judges the cells of one pair of runs.
+class CellJudge {
+ public:
+  CellJudge(const StoredRun& baseline, const StoredRun& candidate, const UnpairedOptions& options,
+            const Thresholds& thresholds)
+      : noise(baseline.cells, candidate.cells),
+        machines_differ(!options.across_machines &&
+                        hardware_key(baseline.manifest) != hardware_key(candidate.manifest)),
+        methods_differ(method_of(baseline.manifest) != method_of(candidate.manifest)),
+        margin_(std::log1p(options.margin)),
+        thresholds_(thresholds) {
+    std::map<std::string, std::string> changed;
+    std::ranges::set_symmetric_difference(baseline.manifest.input_hashes,
+                                          candidate.manifest.input_hashes,
+                                          std::inserter(changed, changed.end()));
+    for (const auto& [workload, hash] : changed) changed_inputs_.insert(workload);
   }
-  cell.set_changes(time_change(time, thresholds), memory_change(memory, peak, thresholds));
-  return cell;
-}
 
-/// The floor runs none of a backend's code, so it shows what the machine did meanwhile.
-void note_floor(Comparison& comparison, double margin) {
-  std::vector<double> ratios;
-  for (const ComparedCell& cell : comparison.cells) {
-    if (cell.baseline.floor_ns && cell.candidate.floor_ns) {
-      ratios.push_back(*cell.candidate.floor_ns / *cell.baseline.floor_ns);
+  ComparedCell operator()(const Cell& before, const Cell& after) const {
+    ComparedCell cell = compare_statuses(before, after);
+    if (cell.verdict != Verdict::inconclusive) return cell;
+    cell.reason = why_not_comparable(before, after);
+    const bool comparable = cell.reason.empty();
+
+    Interval time = log_ratio_of(before.outcome.samples_ns, after.outcome.samples_ns);
+    if (const auto moved = noise.of(after); moved && comparable) {
+      time.low -= *moved + margin_;
+      time.high += *moved + margin_;
+    } else {
+      time = unbounded(time.estimate);
+      if (comparable) cell.reason = no_control;
     }
+    cell.set_changes(time_change(time, thresholds_), memory_of(before, after, comparable));
+    return cell;
   }
-  if (ratios.empty() || std::abs(std::log(median(ratios))) <= std::log1p(margin)) return;
+
+  RunNoise noise;
+  bool machines_differ;
+  bool methods_differ;
+
+ private:
+  std::string_view why_not_comparable(const Cell& before, const Cell& after) const {
+    if (machines_differ) return other_machine;
+    if (methods_differ) return other_method;
+    // A cell's hash covers only its first input, so for a stream the files' hashes are compared
+    // too.
+    if (before.workload.hash != after.workload.hash ||
+        (after.workload.calls && changed_inputs_.contains(after.workload.id))) {
+      return other_keys;
+    }
+    const std::size_t rounds =
+        std::min(before.outcome.samples_ns.size(), after.outcome.samples_ns.size());
+    return rounds < least_stored_rounds ? too_few_rounds : "";
+  }
+
+  std::optional<Change> memory_of(const Cell& before, const Cell& after, bool comparable) const {
+    const auto earlier = before.outcome.memory.headline();
+    const auto later = after.outcome.memory.headline();
+    if (!earlier || !later) return std::nullopt;
+    const double rise = static_cast<double>(*later) - static_cast<double>(*earlier);
+    return memory_change(comparable ? Interval{rise, rise, rise} : unbounded(rise),
+                         static_cast<double>(*earlier), thresholds_);
+  }
+
+  double margin_;
+  Thresholds thresholds_;
+  std::set<std::string> changed_inputs_;
+};
+
+void note_inconclusive(Comparison& comparison, const RunNoise& noise) {
+  const std::size_t count = comparison.count(Verdict::inconclusive);
+  if (count == 0) return;
   comparison.notes.push_back(fmt::format(
-      "the floor moved by {:+.0f}% too, so the machine itself may have changed speed; `uniqbench "
-      "ab` is not misled by that",
-      100 * (median(ratios) - 1)));
+      "these two runs cannot settle {}. The floor, which runs no backend's code, varied by about "
+      "{:.0f}% within and between them. This command times both builds in turns, so that such "
+      "noise cancels: uniqbench ab CONFIG --baseline OLD_PROGRAM --candidate NEW_PROGRAM",
+      counted(count, "cell"), 100 * std::expm1(noise.shared())));
 }
 
 }  // namespace
 
 void compare_runs(const StoredRun& baseline, const StoredRun& candidate,
                   const UnpairedOptions& options, Comparison& comparison) {
-  const Json& before = *baseline.manifest;
-  const Json& after = *candidate.manifest;
-  const bool one_machine = machine_key(before) == machine_key(after);
-  const bool machines_differ = !one_machine && !options.across_machines;
+  const Manifest& before = baseline.manifest;
+  const Manifest& after = candidate.manifest;
+  const CellJudge judge(baseline, candidate, options, comparison.thresholds);
   comparison.paired = false;
-  comparison.name = text_at(after, "/config/name");
-  comparison.baseline = with_commit(baseline.folder.string(), before);
-  comparison.candidate = with_commit(candidate.folder.string(), after);
-  comparison.machine = describe_machine(before);
-  if (!one_machine) comparison.machine += "; then " + describe_machine(after);
+  comparison.name = after.config.name();
+  comparison.baseline = with_commit(baseline.folder.string(), before.build);
+  comparison.candidate = with_commit(candidate.folder.string(), after.build);
+  comparison.machine = describe_machine(before.machine);
+  if (hardware_key(before) != hardware_key(after)) {
+    comparison.machine += "; then " + describe_machine(after.machine);
+  }
   comparison.differences = differences_of_setup(before, after);
 
   std::map<std::string, const Cell*> unmatched;
   for (const Cell& cell : candidate.cells) unmatched[cell.id()] = &cell;
   for (const Cell& cell : baseline.cells) {
     const auto match = unmatched.extract(cell.id());
-    ComparedCell& compared = comparison.cells.emplace_back(
-        compare_cells(cell, match ? *match.mapped() : absent(cell), options.margin, machines_differ,
-                      comparison.thresholds));
-    // Another machine may simply lack the card or the library.
-    const bool excused = options.allow_missing || machines_differ;
+    ComparedCell& compared =
+        comparison.cells.emplace_back(judge(cell, match ? *match.mapped() : absent(cell)));
+    // Another machine may simply lack the GPU or the library.
+    const bool excused = options.allow_missing || judge.machines_differ;
     if (excused && compared.verdict == Verdict::failed &&
         is_skip(compared.candidate.outcome.status)) {
       compared.verdict = Verdict::removed;
@@ -111,7 +145,12 @@ void compare_runs(const StoredRun& baseline, const StoredRun& candidate,
   for (const StoredRun* run : {&baseline, &candidate}) {
     if (!run->unfinished.empty()) comparison.problems.push_back(run->unfinished);
   }
-  if (machines_differ) {
+  if (judge.methods_differ) {
+    comparison.problems.push_back(
+        fmt::format("{}, with {} and then with {}; measure the baseline again", other_method,
+                    method_of(before), method_of(after)));
+  }
+  if (judge.machines_differ) {
     comparison.problems.push_back(
         fmt::format("{}; --across-machines gives verdicts all the same", other_machine));
   }
@@ -120,7 +159,7 @@ void compare_runs(const StoredRun& baseline, const StoredRun& candidate,
                                               other_keys, counted(count, "cell")));
   }
   comparison.note_problems(fmt::format("each needs {}", least_stored_rounds));
-  note_floor(comparison, options.margin);
+  note_inconclusive(comparison, judge.noise);
 }
 
 }  // namespace uniqbench

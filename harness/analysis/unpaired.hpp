@@ -1,5 +1,6 @@
-// The verdicts of `compare`. The rounds of a stored run understate the noise between runs, so its
-// ranges have a fixed margin, and no confidence level.
+// The verdicts of `compare`, for two runs that were measured at different times. A cell's interval
+// spans the quartiles of its rounds, widened by the noise between the runs. It has no confidence
+// level.
 #pragma once
 
 #include <cstdint>
@@ -14,12 +15,12 @@ inline constexpr Thresholds unpaired_thresholds{.time = 0.25,
                                                 .memory_bytes = std::uint64_t{4} << 20};
 
 struct UnpairedOptions {
-  double margin = 0.10;  ///< For the noise between runs, beyond the quartiles of their rounds.
+  double margin = 0.10;  ///< For noise that moves a backend and not the floor.
   bool across_machines = false;
   bool allow_missing = false;
 };
 
-/// Fills in all but the thresholds and `strict`, which it reads.
+/// Fills in `comparison`. The caller sets its `thresholds` and `strict` beforehand.
 void compare_runs(const StoredRun& baseline, const StoredRun& candidate,
                   const UnpairedOptions& options, Comparison& comparison);
 

@@ -8,31 +8,31 @@
 
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
-#include "common/files.hpp"
-#include "measure/serving/serve.hpp"
-#include "report/terminal.hpp"
+#include "cli/messages.hpp"
+#include "os/files.hpp"
 #include "store/build_info.hpp"
-#include "store/manifest.hpp"
+#include "store/environment.hpp"
+#include "text/error_context.hpp"
 #include "uniq/errors.hpp"
+#include "worker/serve.hpp"
 
 namespace uniqbench {
 namespace {
 
-void declare(CLI::App& app, const Parameter& parameter) {
-  if (parameter.value_name.empty()) {
-    app.add_flag(parameter.name, parameter.help)->disable_flag_override();
+void declare(CLI::App& app, const Flag& flag) {
+  if (flag.value_name.empty()) {
+    app.add_flag(flag.name, flag.help)->disable_flag_override();
     return;
   }
-  std::string help = parameter.help;
-  if (!parameter.fallback.empty()) help += fmt::format(" (default: {})", parameter.fallback);
-  if (parameter.is_required()) help += " (required)";
-  CLI::Option* option =
-      app.add_option(parameter.name)->description(help)->type_name(parameter.value_name);
-  if (parameter.use == Parameter::Use::repeatable) option->take_all();
-  if (parameter.use == Parameter::Use::one_or_more) option->expected(1, -1)->allow_extra_args();
+  std::string help = flag.help;
+  if (!flag.default_value.empty()) help += fmt::format(" (default: {})", flag.default_value);
+  if (flag.is_required()) help += " (required)";
+  CLI::Option* option = app.add_option(flag.name)->description(help)->type_name(flag.value_name);
+  if (flag.use == Flag::Use::repeatable) option->take_all();
+  if (flag.use == Flag::Use::one_or_more) option->expected(1, -1)->allow_extra_args();
 }
 
-/// Says which word is not known, and what is near it.
+/// Throws InputError for the first word that CLI11 did not take, and suggests a known one.
 void reject_leftovers(const CLI::App& app, const std::vector<std::string>& known) {
   const auto leftovers = app.remaining();
   if (leftovers.empty()) return;
@@ -40,25 +40,28 @@ void reject_leftovers(const CLI::App& app, const std::vector<std::string>& known
       fmt::format("'{}' is not expected here; {}", leftovers[0], suggest(leftovers[0], known)));
 }
 
-void read_values(const CLI::App& sub, const Command& command, Arguments& arguments) {
-  std::vector<std::string> flags;
-  for (const Parameter& parameter : command.parameters) {
-    auto& values = arguments.values[parameter.name] = sub.get_option(parameter.name)->results();
-    if (values.empty() && !parameter.fallback.empty()) values = {parameter.fallback};
-    if (parameter.name.starts_with("--")) flags.push_back(parameter.name);
+/// CLI11 could check and store the values itself, but it does so before it looks for unknown words.
+/// A mistyped flag would then be reported as a missing one.
+void store_values(const CLI::App& sub, const Flags& flags) {
+  std::vector<std::string> known;
+  for (const Flag& flag : flags) {
+    if (!flag.is_positional()) known.push_back(flag.name);
   }
-  reject_leftovers(sub, flags);  // First, since a mistyped flag is missing too.
-  for (const Parameter& parameter : command.parameters) {
-    if (parameter.is_required() && !arguments.has(parameter.name)) {
-      throw InputError(parameter.name + " is required; see --help");
+  reject_leftovers(sub, known);
+  for (const Flag& flag : flags) {
+    std::vector<std::string> values = sub.get_option(flag.name)->results();
+    if (values.empty() && flag.is_required()) {
+      throw InputError(flag.name + " is required; see --help");
     }
+    if (values.empty() && !flag.default_value.empty()) values = {flag.default_value};
+    for (const std::string& value : values) in_context(flag.name, [&] { flag.store(value); });
   }
 }
 
 int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   const bool has_plugin = argc == 4 && std::string_view(argv[2]) == "--plugin";
   if ((argc == 2 || has_plugin) && std::string_view(argv[1]) == "worker") {
-    serve(backends, has_plugin ? argv[3] : "", describe_build);
+    serve(backends, has_plugin ? argv[3] : "", this_build);
     return exit_ok;
   }
   const std::vector commands{run_command(),     recommend_command(), ab_command(),
@@ -66,7 +69,7 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
                              merge_command(),   verify_command(),    list_command(),
                              unique_command(),  generate_command(),  completion_command()};
   if (argc >= 2 && argv[1] == complete_word) {
-    print_completions(commands, {argv[0], {argv + 2, argv + argc}, backends, {}});
+    print_completions(commands, {argv[0], {argv + 2, argv + argc}, backends});
     return exit_ok;
   }
   CLI::App app("Checked benchmarks of the tensor unique operator.", "uniqbench");
@@ -81,7 +84,7 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   for (const Command& command : commands) {
     command_names.push_back(command.name);
     CLI::App* sub = app.add_subcommand(command.name, command.summary)->footer(command.footer);
-    for (const Parameter& parameter : command.parameters) declare(*sub, parameter);
+    for (const Flag& flag : command.flags) declare(*sub, flag);
   }
   try {
     app.parse(argc, argv);
@@ -94,17 +97,16 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   for (const Command& command : commands) {
     const CLI::App& sub = *app.get_subcommand(command.name);
     if (!sub.parsed()) continue;
-    Arguments arguments{argv[0], {argv + 1, argv + argc}, backends, {}};
-    read_values(sub, command, arguments);
-    return command.run(arguments);
+    store_values(sub, command.flags);
+    return command.run({argv[0], {argv + 1, argv + argc}, backends});
   }
   fmt::print(stderr, "{}", app.help());
   return exit_bad_input;
 }
 
-int fail(int code, std::string_view message) {
-  complain(message);
-  return code;
+int fail(ErrorKind kind, std::string_view message) {
+  complain(message, kind);
+  return kind == ErrorKind::input ? exit_bad_input : exit_environment;
 }
 
 }  // namespace
@@ -116,15 +118,17 @@ int run_program(int argc, char** argv, std::span<const uniq::Backend> backends) 
     flush_output();
     return code;
   } catch (const InputError& error) {
-    return fail(exit_bad_input, error.what());
+    return fail(ErrorKind::input, error.what());
   } catch (const uniq::Unsupported& error) {
-    return fail(exit_bad_input, error.what());
+    return fail(ErrorKind::input, error.what());
   } catch (const uniq::OutOfMemory& error) {
-    return fail(exit_environment, error.what());
+    return fail(ErrorKind::memory, error.what());
+  } catch (const MemoryError& error) {
+    return fail(ErrorKind::memory, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(exit_environment, "out of memory");
+    return fail(ErrorKind::memory, "out of memory");
   } catch (const std::exception& error) {
-    return fail(exit_environment, error.what());
+    return fail(ErrorKind::environment, error.what());
   }
 }
 

@@ -1,3 +1,4 @@
+// The command line: it parses the flags, runs one subcommand, and turns its errors into exit codes.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 
 namespace uniqbench {
 
-/// The whole program, over these backends. Returns its exit code.
+/// Runs the whole program, with these as its built-in backends. Returns its exit code.
 int run_program(int argc, char** argv, std::span<const uniq::Backend> backends);
 
 }  // namespace uniqbench

@@ -4,44 +4,59 @@
 #include <set>
 
 #include "analysis/unpaired.hpp"
-#include "cli/steps/exports.hpp"
+#include "cli/comparison_output.hpp"
+#include "engine/plan_checks.hpp"
 
 namespace uniqbench {
 namespace {
 
-int compare(const Arguments& arguments) {
-  const UnpairedOptions options{arguments.share("--margin"), arguments.has("--across-machines"),
-                                arguments.has("--allow-missing")};
-  std::array runs{read_run(arguments.text("BASE_DIR")), read_run(arguments.text("NEW_DIR"))};
+struct CompareFlags {
+  std::string base;
+  std::string later;
+  UnpairedOptions options;
+  std::vector<std::string> backend_patterns;
+  ComparisonFlags comparison;
+
+  Flags declare() {
+    return concatenate({{Flag{"BASE_DIR", "DIR", "The earlier run", into(base)}.required(),
+                         Flag{"NEW_DIR", "DIR", "The later run", into(later)}.required(),
+                         Flag{"--margin", "SHARE",
+                              "What each range allows for beyond the noise that the floors show",
+                              into(options.margin, parse_share)}
+                             .defaulting_to(fmt::format("{}", options.margin)),
+                         {"--across-machines", "", "Give verdicts though the machines differ",
+                          into(options.across_machines)},
+                         {"--allow-missing", "", "Only list the cells that the later run lacks",
+                          into(options.allow_missing)},
+                         backend_patterns_flag(backend_patterns)},
+                        comparison.declare(unpaired_thresholds)});
+  }
+};
+
+int compare(const CompareFlags& flags, const Invocation& invocation) {
+  std::array runs{read_run(flags.base), read_run(flags.later)};
   std::set<std::string> backends;
   for (const StoredRun& run : runs) {
     for (const Cell& cell : run.cells) backends.insert(cell.backend);
   }
-  const auto chosen = arguments.chosen_backends({backends.begin(), backends.end()});
+  const auto chosen = select_backends(flags.backend_patterns, {backends.begin(), backends.end()});
   for (StoredRun& run : runs) {
     std::erase_if(run.cells,
                   [&](const Cell& cell) { return std::ranges::count(chosen, cell.backend) == 0; });
   }
-  Comparison comparison = begin_comparison(arguments);
-  compare_runs(runs[0], runs[1], options, comparison);
-  return deliver(comparison, arguments);
+  const ComparisonOutput output(flags.comparison);
+  Comparison comparison = flags.comparison.empty_comparison(invocation);
+  compare_runs(runs[0], runs[1], flags.options, comparison);
+  return output.deliver(comparison);
 }
 
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Compare two stored runs, with wider margins than ab needs",
-          "The exit code is 1 if a cell got slower or larger, failed or disappeared.\n"
-          "To gate a merge, use ab: two runs of one program can differ by more than any margin.",
-          with_comparison_parameters(
-              {{"BASE_DIR", "DIR", "The earlier run", "", Parameter::Use::required},
-               {"NEW_DIR", "DIR", "The later run", "", Parameter::Use::required},
-               {"--margin", "SHARE", "The noise between runs that each range allows for",
-                fmt::format("{}", UnpairedOptions{}.margin)},
-               {"--across-machines", "", "Give verdicts though the machines differ"},
-               {"--allow-missing", "", "Only list the cells that the later run lacks"}},
-              unpaired_thresholds),
-          compare};
+  return make_command("compare", "Compare two stored runs, allowing for the noise between them",
+                      "The exit code is 1 if a cell got slower or larger, failed or disappeared.\n"
+                      "It finds only large changes. To gate a merge, use ab.",
+                      compare);
 }
 
 }  // namespace uniqbench

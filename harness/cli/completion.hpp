@@ -14,6 +14,6 @@ namespace uniqbench {
 inline constexpr std::string_view complete_word = "__complete";
 
 /// Prints a candidate on each line, and then "/" if the names of files are candidates too.
-void print_completions(std::span<const Command> commands, const Arguments& arguments);
+void print_completions(std::span<const Command> commands, const Invocation& invocation);
 
 }  // namespace uniqbench

@@ -2,20 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <limits>
-
 #include "cli/command.hpp"
-#include "common/drafts.hpp"
-#include "common/system.hpp"
-#include "workload/files/npy_text.hpp"
+#include "keyfiles/npy.hpp"
+#include "os/staged_file.hpp"
+#include "os/system.hpp"
+#include "text/error_context.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// For "name", "name:number" and "name:number:number".
+/// A parser of "name", "name:number" or "name:number:number", which gives the parts to `make`.
 template <class Make>
-auto name_with_numbers(const Arguments& arguments, const std::string& flag, Make make) {
-  return arguments.parsed(flag, [&](const std::string& text) {
+auto name_with_numbers(Make make) {
+  return [make](const std::string& text) {
     const auto parts = split(text, ':');
     std::vector<double> numbers;
     for (const std::string& part : std::span(parts).subspan(1)) {
@@ -24,46 +23,78 @@ auto name_with_numbers(const Arguments& arguments, const std::string& flag, Make
       numbers.push_back(*number);
     }
     return make(parts[0], numbers);
-  });
+  };
 }
 
-Generated read_spec(const Arguments& arguments) {
-  Generated spec{.dtype = arguments.named<uniq::DType>("--dtype"),
-                 .size = arguments.count("--size", 1, max_size),
-                 .distribution = name_with_numbers(arguments, "--distribution", make_distribution),
-                 .key_range = name_with_numbers(arguments, "--key-range", make_key_range),
-                 .layout = arguments.named<Layout>("--layout")};
-  if (arguments.has("--columns")) spec.columns = arguments.count("--columns", 1, max_columns);
-  if (arguments.has("--duplicate-ratio") == arguments.has("--distinct")) {
-    throw InputError("give exactly one of --duplicate-ratio and --distinct");
-  }
-  if (arguments.has("--duplicate-ratio")) {
-    spec.distinct = distinct_for_ratio(spec.size, arguments.number("--duplicate-ratio", 0, 1));
-  } else {
-    spec.distinct = arguments.text("--distinct") == "max"
-                        ? most_distinct(spec)
-                        : arguments.count("--distinct", 1, max_size);
-  }
-  return spec;
-}
+struct GenerateFlags {
+  Generated axes;  ///< All but the number of distinct keys, which depends on the others.
+  std::optional<double> duplicate_ratio;
+  std::optional<std::string> distinct;
+  std::uint64_t seed = 0;
+  std::string out;
+  bool force = false;
 
-int generate_file(const Arguments& arguments) {
-  const Generated spec = read_spec(arguments);
-  const std::uint64_t seed =
-      arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
+  Flags declare() {
+    return {enum_flag<uniq::DType>(
+                "--dtype", "D",
+                "bool, [u]int8 to [u]int64, bfloat16, float16 to float64, or string", axes.dtype)
+                .required(),
+            Flag{"--size", "N", "The number of keys, as in 1000 or 1e6",
+                 into(axes.size, count_from(1, max_size))}
+                .required(),
+            {"--duplicate-ratio", "R",
+             "From 0 to 1: exactly max(1, round(N x (1 - R))) keys are distinct",
+             into(duplicate_ratio, number_from(0, 1))},
+            {"--distinct", "K", "The number of distinct keys itself, or max", into(distinct)},
+            Flag{"--distribution", "D", "uniform, zipf:EXPONENT or hot[:SHARE]",
+                 into(axes.distribution, name_with_numbers(make_distribution))}
+                .defaulting_to(to_text(axes.distribution))
+                .offering(all_names<Distribution::Kind>()),
+            Flag{"--key-range", "R", "sparse, dense, strided[:STRIDE] or uniform:LOW:HIGH",
+                 into(axes.key_range, name_with_numbers(make_key_range))}
+                .defaulting_to(to_text(axes.key_range))
+                .offering(all_names<KeyRange::Kind>()),
+            enum_flag<Layout>("--layout", "L", joined(all_names<Layout>()), axes.layout)
+                .defaulting_to(name_of(axes.layout)),
+            {"--columns", "C", "Makes each key a row of so many numbers",
+             into(axes.columns, count_from(1, max_columns))},
+            seed_flag("The same seed gives the same bytes anywhere", seed),
+            Flag{"--out", "FILE", "The .npy file to write", into(out)}.required(),
+            force_flag(force)};
+  }
+
+  Generated spec() const {
+    if (duplicate_ratio.has_value() == distinct.has_value()) {
+      throw InputError("give exactly one of --duplicate-ratio and --distinct");
+    }
+    Generated whole = axes;
+    if (duplicate_ratio) {
+      whole.distinct = distinct_for_ratio(axes.size, *duplicate_ratio);
+    } else if (distinct == "max") {
+      whole.distinct = most_distinct(axes);
+    } else {
+      whole.distinct = in_context("--distinct", [&] { return count_from(1, max_size)(*distinct); });
+    }
+    return whole;
+  }
+};
+
+int generate_file(const GenerateFlags& flags, const Invocation& /*invocation*/) {
+  const Generated spec = flags.spec();
   if (const auto reason = why_impossible(spec)) {
     throw InputError("this workload cannot exist: " + *reason);
   }
   require_memory(workload_id(spec), memory_to_generate(spec));
 
-  const fs::path out = arguments.text("--out");
+  const fs::path out = flags.out;
   if (!out.has_filename()) {
-    throw InputError(fmt::format("--out: '{}' does not name a file", out.string()));
+    throw InputError(fmt::format("--out: '{}' does not name a file", flags.out));
   }
+  const Destination destination(out, FileKind::array, flags.force);
   if (out.has_parent_path()) make_folder(out.parent_path());
-  const Inputs keys = generate(spec, seed);
-  write_keys(out, keys[0]);
-  fmt::print("{}: {}, {} distinct, content hash {}\n", printable(out.string()),
+  const Inputs keys = generate(spec, flags.seed);
+  write_keys(destination, keys[0]);
+  fmt::print("{}: {}, {} distinct, content hash {}\n", printable(flags.out),
              counted(spec.size, name_of(spec.dtype) + (spec.columns > 0 ? " row" : " key")),
              with_commas(spec.distinct), content_hash(keys[0]));
   return exit_ok;
@@ -72,31 +103,11 @@ int generate_file(const Arguments& arguments) {
 }  // namespace
 
 Command generate_command() {
-  using enum Parameter::Use;
-  const Generated plain;
-  return {
-      "generate",
-      "Write a generated workload to a .npy file",
+  return make_command(
+      "generate", "Write a generated workload to a .npy file",
       "The keys are those that `run` times for the same axes and seed.\n"
       "Example: uniqbench generate --dtype int64 --size 1e6 --duplicate-ratio 0.9 --out keys.npy",
-      {choice_of<uniq::DType>({"--dtype", "D",
-                               "bool, [u]int8 to [u]int64, bfloat16, float16 to float64, or string",
-                               "", required}),
-       {"--size", "N", "The number of keys, as in 1000 or 1e6", "", required},
-       {"--duplicate-ratio", "R",
-        "From 0 to 1: exactly max(1, round(N x (1 - R))) keys are distinct"},
-       {"--distinct", "K", "The number of distinct keys itself, or max"},
-       choice_of<Distribution::Kind>({"--distribution", "D",
-                                      "uniform, zipf:EXPONENT or hot[:SHARE]",
-                                      to_text(plain.distribution)}),
-       choice_of<KeyRange::Kind>({"--key-range", "R",
-                                  "sparse, dense, strided[:STRIDE] or uniform:LOW:HIGH",
-                                  to_text(plain.key_range)}),
-       choice_of<Layout>({"--layout", "L", joined(all_names<Layout>()), name_of(plain.layout)}),
-       {"--columns", "C", "Makes each key a row of so many numbers"},
-       {"--seed", "S", "The same seed gives the same bytes anywhere", "1"},
-       {"--out", "FILE", "The .npy file to write", "", required}},
-      generate_file};
+      generate_file);
 }
 
 }  // namespace uniqbench

@@ -1,17 +1,13 @@
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <functional>
-#include <nlohmann/json.hpp>
-#include <optional>
 #include <set>
 
+#include "analysis/run_archive.hpp"
 #include "cli/command.hpp"
+#include "cli/messages.hpp"
 #include "report/history_formats.hpp"
 #include "report/pages.hpp"
-#include "store/layout.hpp"
-#include "store/manifest.hpp"
 
 namespace uniqbench {
 namespace {
@@ -25,94 +21,58 @@ inline constexpr std::array names<HistoryFormat>{"text", "json", "markdown", "cs
 
 namespace {
 
-/// Adds `folder` if it is a run, even a broken one, and otherwise the runs below it, by name.
-void collect_runs(const fs::path& folder, std::set<fs::path>& seen, std::vector<fs::path>& runs) {
-  if (!seen.insert(fs::canonical(folder)).second) return;
-  if (fs::exists(folder / manifest_file) || fs::exists(folder / journal_file)) {
-    runs.push_back(folder);
-    return;
-  }
-  std::set<fs::path> inner;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_directory() && entry.path().filename() != ".git") inner.insert(entry.path());
-  }
-  for (const fs::path& path : inner) collect_runs(path, seen, runs);
-}
+struct HistoryFlags {
+  std::vector<std::string> folders;
+  std::vector<std::string> backend_patterns;
+  double threshold = 0;
+  std::size_t recent_runs = 0;
+  FormatFlags<HistoryFormat> output;
 
-std::vector<fs::path> find_runs(const std::vector<std::string>& folders) {
-  std::set<fs::path> seen;
-  std::vector<fs::path> runs;
-  for (const std::string& folder : folders) {
-    if (!fs::is_directory(folder)) throw InputError(fmt::format("'{}' is not a folder", folder));
-    collect_runs(folder, seen, runs);
+  Flags declare() {
+    return concatenate(
+        {{{"DIR", "DIR", "Runs, or folders that hold them", into(folders), Flag::Use::one_or_more},
+          backend_patterns_flag(backend_patterns),
+          Flag{"--threshold", "SHARE", "The least step or drift that counts",
+               into(threshold, parse_share)}
+              .defaulting_to("0.1"),
+          {"--fail-recent", "RUNS",
+           "Exit 1 if a cell fails, or confirms a step up, in so many of its latest runs",
+           into(recent_runs, count_from(1, 1'000'000))}},
+         output.declare()});
   }
-  if (runs.empty()) throw InputError("there is no stored run in " + joined(folders));
-  return runs;
-}
-
-struct Reading {
-  std::optional<RunDigest> run;
-  std::string trouble;  ///< Why it is unfinished, or else why there is none.
-  bool passed_over = false;
 };
 
-/// Shards and the races of `recommend` are passed over unless they are named themselves. Beside its
-/// merged run, a shard would let one night confirm its own step.
-std::vector<Reading> read_runs(const std::vector<fs::path>& folders,
-                               const std::vector<std::string>& named) {
-  std::vector<Reading> readings(folders.size());
-  tbb::parallel_for(std::size_t{0}, folders.size(), [&](std::size_t i) {
-    try {
-      const Json manifest = read_manifest(folders[i]);
-      readings[i].passed_over =
-          (manifest.contains("shard") || !manifest.value("wishes", Json()).is_null()) &&
-          std::ranges::none_of(named,
-                               [&](const auto& name) { return fs::equivalent(name, folders[i]); });
-      if (readings[i].passed_over) return;
-      const StoredRun run = read_run(folders[i]);
-      readings[i] = {RunDigest(run), run.unfinished};
-    } catch (const InputError& error) {
-      readings[i].trouble = error.what();
-    }
-  });
-  if (const std::size_t count = std::erase_if(readings, std::mem_fn(&Reading::passed_over))) {
-    inform(fmt::format("Passed over {}: shards and those of `recommend` count only if named.",
-                       counted(count, "run")));
-  }
-  if (readings.empty()) throw InputError("no run is left; merge shards first, or name each run");
-  return readings;
-}
-
-void keep_chosen_backends(std::vector<RunDigest>& runs, const Arguments& arguments) {
-  if (!arguments.has("--backend")) return;
-  const auto backend_of = [](const RunDigest::Entry& entry) {
+void keep_chosen_backends(std::vector<RunDigest>& runs, const std::vector<std::string>& patterns) {
+  if (patterns.empty()) return;
+  const auto backend_of = [](const RunDigest::Measurement& entry) {
     return entry.id.substr(0, entry.id.find('/'));
   };
   std::set<std::string> backends;
   for (const RunDigest& run : runs) {
-    for (const RunDigest::Entry& entry : run.entries) backends.insert(backend_of(entry));
+    for (const RunDigest::Measurement& entry : run.measurements) backends.insert(backend_of(entry));
   }
-  const auto chosen = arguments.chosen_backends({backends.begin(), backends.end()});
+  const auto chosen = select_backends(patterns, {backends.begin(), backends.end()});
   for (RunDigest& run : runs) {
-    std::erase_if(run.entries, [&](const RunDigest::Entry& entry) {
+    std::erase_if(run.measurements, [&](const RunDigest::Measurement& entry) {
       return std::ranges::count(chosen, backend_of(entry)) == 0;
     });
   }
 }
 
 std::string render_history(const History& history, HistoryFormat format,
-                           const Arguments& arguments) {
+                           const Invocation& invocation) {
   switch (format) {
     case HistoryFormat::json: return history_json(history);
     case HistoryFormat::markdown: return history_markdown(history);
     case HistoryFormat::csv: return history_csv(history);
-    case HistoryFormat::html: return history_page(history, arguments.typed_command());
+    case HistoryFormat::html: return history_page(history, invocation.typed_command());
     case HistoryFormat::text: break;
   }
   return history_text(history, Palette::of(stdout));
 }
 
-/// Why the lack of a finding would prove nothing.
+/// Adds an error if the runs are too few or incomplete. --fail-recent could then find nothing, and
+/// must not pass for that reason.
 void note_gaps(const MachineHistory& machine, std::vector<std::string>& errors) {
   const RunDigest& latest = machine.runs.back();
   const std::size_t related = machine.runs_like_the_latest();
@@ -122,44 +82,43 @@ void note_gaps(const MachineHistory& machine, std::vector<std::string>& errors) 
         MachineHistory::least_runs, latest.folder, related));
   }
   if (!latest.finished ||
-      std::ranges::count(latest.entries, Status::ok, &RunDigest::Entry::status) == 0) {
+      std::ranges::count(latest.measurements, Status::ok, &RunDigest::Measurement::status) == 0) {
     errors.push_back(fmt::format("the latest run, {}, {}", latest.folder,
                                  latest.finished ? "has no times" : "is unfinished"));
   }
 }
 
-int history(const Arguments& arguments) {
-  const auto format = arguments.format<HistoryFormat>();
-  const double threshold = arguments.share("--threshold");
-  const std::size_t recent =
-      arguments.has("--fail-recent") ? arguments.count("--fail-recent", 1, 1'000'000) : 0;
-  std::vector<RunDigest> runs;
-  std::vector<std::string> errors;
-  const std::vector<std::string>& named = arguments.values.at("DIR");
-  for (Reading& reading : read_runs(find_runs(named), named)) {
-    if (!reading.run) {
-      errors.push_back("left out: " + reading.trouble);
-      continue;
-    }
-    if (!reading.trouble.empty()) warn(reading.trouble);
-    runs.push_back(std::move(*reading.run));
+int history(const HistoryFlags& flags, const Invocation& invocation) {
+  const HistoryFormat format = flags.output.format();
+  RunArchive archive = read_archive(flags.folders);
+  std::vector<RunDigest>& runs = archive.runs;
+  if (archive.passed_over > 0) {
+    inform(fmt::format("Passed over {}: shards and those of `recommend` count only if named.",
+                       counted(archive.passed_over, "run")));
   }
+  if (runs.empty() && archive.damaged.empty()) {
+    throw InputError("no run is left; merge shards first, or name each run");
+  }
+  for (const std::string& message : archive.unfinished) warn(message);
+  std::vector<std::string> errors;
+  errors.reserve(archive.damaged.size());
+  for (const std::string& message : archive.damaged) errors.push_back("left out: " + message);
 
-  // One damaged run does not hide the others, but it is no success either.
+  // The other runs are still reported if one is damaged, but the exit code is then not 0.
   bool finding = false;
   if (!runs.empty()) {
-    keep_chosen_backends(runs, arguments);
-    const History found = history_of(std::move(runs), threshold);
-    fmt::print("{}", render_history(found, format, arguments));
+    keep_chosen_backends(runs, flags.backend_patterns);
+    const History found = history_of(std::move(runs), flags.threshold);
+    fmt::print("{}", render_history(found, format, invocation));
     flush_output();
-    if (const auto first = found.recent_finding(recent)) {
+    if (const auto first = found.recent_finding(flags.recent_runs)) {
       inform(
           fmt::format("--fail-recent: {} confirms a step up, or has a failure, in {}. If that cell "
                       "is no longer measured, move its runs away.",
                       first->folder, first->cell));
       finding = true;
     }
-    if (recent > 0) note_gaps(found.latest_machine(), errors);
+    if (flags.recent_runs > 0) note_gaps(found.latest_machine(), errors);
   }
   for (const std::string& error : errors) complain(error);
   if (finding) return exit_finding;
@@ -169,15 +128,9 @@ int history(const Arguments& arguments) {
 }  // namespace
 
 Command history_command() {
-  return {"history", "Follow each cell over many stored runs, and find its steps and drifts",
-          "Example: uniqbench history results/local --backend auto",
-          with_format_parameters<HistoryFormat>(
-              {{"DIR", "DIR", "Runs, or folders that hold them", "", Parameter::Use::one_or_more},
-               backend_patterns(),
-               {"--threshold", "SHARE", "The least step or drift that counts", "0.1"},
-               {"--fail-recent", "RUNS",
-                "Exit 1 if a cell fails, or confirms a step up, in so many of its latest runs"}}),
-          history};
+  return make_command("history",
+                      "Follow each cell over many stored runs, and find its steps and drifts",
+                      "Example: uniqbench history results/local --backend auto", history);
 }
 
 }  // namespace uniqbench

@@ -3,35 +3,32 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "cli/flags/own_flags.hpp"
-#include "common/json.hpp"
-#include "common/request.hpp"
-#include "measure/abilities.hpp"
+#include "cli/user_backend_flags.hpp"
+#include "engine/capabilities.hpp"
+#include "report/backend_list.hpp"
 #include "report/terminal.hpp"
 
 namespace uniqbench {
 namespace {
 
-using Entry = Abilities::Entry;
+using Entry = Capabilities::Entry;
 
-void print_json(const Abilities& abilities) {
-  Json entries = Json::array();
-  for (const Entry& entry : abilities.backends) {
-    entries.push_back({{"name", entry.name},
-                       {"description", entry.description},
-                       {"device", name_of(entry.device)},
-                       {"available", entry.unavailable.empty()},
-                       {"reason", entry.unavailable}});
+void print_json(const Capabilities& capabilities) {
+  std::vector<BackendDescription> backends;
+  backends.reserve(capabilities.backends.size());
+  for (const Entry& entry : capabilities.backends) {
+    backends.push_back({entry.name, entry.description, entry.device, entry.unavailable,
+                        entry.version, entry.origin});
   }
-  fmt::print("{}", json_text(entries));
+  fmt::print("{}", backend_list_json(backends));
 }
 
-void print_text(const Abilities& abilities) {
+void print_text(const Capabilities& capabilities) {
   const Palette paint = Palette::of(stdout);
   std::size_t width = 0;
-  for (const Entry& entry : abilities.backends) width = std::max(width, entry.name.size());
+  for (const Entry& entry : capabilities.backends) width = std::max(width, entry.name.size());
   const std::size_t indent = width + 7;
-  for (const Entry& entry : abilities.backends) {
+  for (const Entry& entry : capabilities.backends) {
     fmt::print("{}", wrap(fmt::format("{:<{}} {:<4}  {}", entry.name, width, name_of(entry.device),
                                       entry.description),
                           0, indent));
@@ -40,23 +37,33 @@ void print_text(const Abilities& abilities) {
                  paint(Style::faint, wrap("unavailable: " + entry.unavailable, indent, indent)));
     }
   }
-  if (abilities.gpu.available) {
-    fmt::print("\nGPU: {}\nDriver: {}\n", abilities.gpu.name, abilities.gpu.driver);
+  if (capabilities.gpu.available) {
+    fmt::print("\nGPU: {}\nDriver: {}\n", capabilities.gpu.name, capabilities.gpu.driver);
   }
 }
 
-int list(const Arguments& arguments) {
-  (arguments.has("--json") ? print_json : print_text)(ask_abilities(arguments));
+struct ListFlags {
+  bool json = false;
+  UserBackends user_backends;
+
+  Flags declare() {
+    return concatenate(
+        {{Flag{"--json", "",
+               "Print an array of {name, description, device, origin, available, reason}",
+               into(json)}},
+         user_backend_flags(user_backends)});
+  }
+};
+
+int list(const ListFlags& flags, const Invocation& /*invocation*/) {
+  (flags.json ? print_json : print_text)(ask_capabilities(flags.user_backends));
   return exit_ok;
 }
 
 }  // namespace
 
 Command list_command() {
-  return {"list", "List the backends, and whether each can run here", "",
-          with_own_parameters(
-              {{"--json", "", "Print an array of {name, description, device, available, reason}"}}),
-          list};
+  return make_command("list", "List the backends, and whether each can run here", "", list);
 }
 
 }  // namespace uniqbench

@@ -1,133 +1,126 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <optional>
-#include <set>
 
-#include "cli/command.hpp"
-#include "cli/flags/own_flags.hpp"
-#include "cli/steps/planning.hpp"
-#include "cli/steps/run_table.hpp"
-#include "cli/steps/sweep.hpp"
-#include "common/drafts.hpp"
-#include "common/system.hpp"
-#include "config/shard.hpp"
-#include "measure/estimate.hpp"
-#include "measure/rounds.hpp"
+#include "cli/messages.hpp"
+#include "cli/plan_flags.hpp"
+#include "cli/run_output.hpp"
+#include "cli/user_backend_flags.hpp"
+#include "engine/estimate.hpp"
+#include "engine/process_worker.hpp"
+#include "os/staged_file.hpp"
+#include "os/system.hpp"
 #include "report/pages.hpp"
 #include "report/terminal.hpp"
 #include "store/build_info.hpp"
-#include "store/layout.hpp"
-#include "workload/load.hpp"
+#include "store/result_files.hpp"
 
 namespace uniqbench {
 namespace {
 
-ShardRecord record_of(Shard shard, const Plan& whole) {
-  return {shard.index, shard.count, whole.steps.size(), places_of(shard, whole)};
-}
+struct RunFlags {
+  PlanSelection selection;
+  std::optional<std::string> out;
+  bool force = false;
+  bool resume = false;
+  bool dry_run = false;
+  std::optional<Shard> shard;
+  bool all_backends = false;
+  UserBackends user_backends;
 
-Plan part_of(const Plan& whole, const std::optional<ShardRecord>& shard) {
-  Plan part = whole;
-  if (!shard) return part;
-  part.steps.clear();
-  for (const std::size_t place : shard->places) part.steps.push_back(whole.steps[place]);
-  return part;
-}
-
-void print_forecast(const Plan& plan, const Abilities& abilities) {
-  TimeEstimate estimate(plan, abilities);
-  estimate.calibrate();
-  double seconds = 0;
-  std::size_t runnable = 0;
-  std::set<std::string> skips;
-  for (const Step& step : plan.steps) {
-    seconds += estimate.seconds(step);
-    runnable += runnable_backends(plan, abilities, step).size();
-    if (const auto failure = why_not_loadable(step.workload)) skips.insert(failure->what());
-    for (const std::string& backend : plan.backends) {
-      if (const auto failure = why_not_runnable(abilities, backend, step)) {
-        skips.insert(fmt::format("{}: {}", backend, failure->what()));
-      }
-    }
+  Flags declare() {
+    return concatenate(
+        {{config_flag(selection),
+          {"--out", "DIR",
+           fmt::format("The run's folder (default: a new one in {})", default_run_parent),
+           into(out)},
+          force_flag(force),
+          {"--resume", "", "Go on with the run in --out, or show it again if it is finished",
+           into(resume)},
+          {"--dry-run", "", "Check the config, count all its cells and estimate their time",
+           into(dry_run)},
+          backend_patterns_flag(selection.backend_patterns),
+          cell_flag(selection),
+          {"--shard", "I/N", "Only part I of N, from 0, for `merge` to join again",
+           into(shard, parse_shard)},
+          all_backends_flag(all_backends)},
+         user_backend_flags(user_backends)});
   }
-  const Step* largest = largest_step(plan, abilities);
+};
+
+void print_forecast(const Plan& plan, const Capabilities& capabilities) {
+  const Forecast forecast = forecast_of(plan, capabilities, start_worker_process);
   fmt::print("{}{} can run here, in about {} (a rough estimate).\n",
-             wrap(title_of(plan.name, plan.backends.size(), plan.steps.size())),
-             counted(runnable, "cell"), duration_text(seconds));
-  if (largest != nullptr) {
+             wrap(title_of(plan.name, plan.backends.size(), plan.scenarios.size())),
+             counted(forecast.runnable_cells, "cell"), duration_text(forecast.seconds));
+  if (const Scenario* largest = largest_scenario(plan, capabilities)) {
     fmt::print(
         "The largest workload needs about {} besides its backend's scratch; {} is available.\n",
         bytes_text(memory_needed(*largest)), bytes_text(available_memory()));
   }
-  for (const std::string& skip : skips) fmt::print("{}", wrap("skipped: " + skip, 0, 2));
+  for (const std::string& skip : forecast.skips) fmt::print("{}", wrap("skipped: " + skip, 0, 2));
 }
 
-int run(const Arguments& arguments) {
-  if (arguments.has("--resume") && !arguments.has("--out")) {
+int run(const RunFlags& flags, const Invocation& invocation) {
+  if (flags.resume && !flags.out) {
     throw InputError("--resume needs --out, the folder of the run to go on with");
   }
-  const bool sharded = arguments.has("--shard");
-  const Shard shard = sharded ? arguments.parsed("--shard", parse_shard) : Shard{};
-  const Abilities abilities = ask_abilities(arguments);
-  const Plan whole = read_plan(arguments, abilities);
-  const auto record = sharded ? std::optional(record_of(shard, whole)) : std::nullopt;
-  const Plan plan = part_of(whole, record);
+  const PlanSelection& selection = flags.selection;
+  const Capabilities capabilities = ask_capabilities(flags.user_backends);
+  const Plan whole = select_plan(selection, capabilities);
+  print_notices(notices_of(whole));
+  const auto shard = flags.shard ? std::optional(shard_record(*flags.shard, whole)) : std::nullopt;
+  const Plan plan = shard ? part_of(whole, *shard) : whole;
   warn_unless_release("this", build_info::build_type);
-  require_memory(plan, abilities);
-  if (arguments.has("--dry-run")) {
-    print_forecast(plan, abilities);
+  require_memory(plan, capabilities);
+  if (flags.dry_run) {
+    print_forecast(plan, capabilities);
     return exit_ok;
   }
 
-  // Of the whole plan, so that `merge` can tell whether all shards saw the same files.
-  RunSetup setup = setup_of(whole, abilities);
-  if (arguments.has("--cell")) setup.cell = arguments.text("--cell");
-  setup.command = arguments.typed_command({"--shard"}) + (record ? record->flag() : "");
-  setup.shard = record;
-  setup.workloads = plan.steps.size();
+  // A shard records the inputs of the whole plan, so `merge` can tell if all saw the same files.
+  const std::string shard_words = shard ? shard->flag() : "";
+  Manifest manifest = manifest_of(whole, capabilities);
+  manifest.cell = selection.cell.value_or("");
+  manifest.command = invocation.typed_command({"--shard"}) + shard_words;
+  manifest.shard = shard;
+  manifest.scenarios = plan.scenarios.size();
 
-  const std::string command =
-      fmt::format("{} run {}{}", arguments.restart_command(), shell_word(arguments.text("CONFIG")),
-                  own_flags(arguments));
-  const fs::path out = run_folder_for(arguments, plan);
-  if (arguments.has("--resume") && !fs::exists(out / manifest_file)) {
+  const fs::path out = run_folder_for(flags.out, plan);
+  if (flags.resume && !fs::exists(out / manifest_file)) {
     warn(out.string() + " holds no run to resume, so one starts there");
   }
-  RunFolder folder(out, make_manifest(setup), arguments.has("--resume"));
-  if (plan.steps.empty()) {
+  RunFolder folder(out, manifest, flags.resume, flags.force);
+  if (plan.scenarios.empty()) {
     inform("No workload falls to this shard, as there are more shards than sets of keys.");
     return exit_ok;
   }
+  const std::string command = invocation.restart_command() + " run " +
+                              shell_word(selection.config) +
+                              user_backend_words(flags.user_backends);
   stop_on_interrupt(fmt::format(
-      "\nInterrupted. The finished workloads are stored. To go on:\n  {} --out {} --resume{}\n",
-      command, shell_word(out.string()), arguments.repeated({"--backend", "--cell", "--shard"})));
-  run_sweep(plan, abilities, folder,
-            [&](const Cell& cell) { return command + " --cell " + shell_word(cell.id()); });
+      "\nInterrupted. The finished workloads are stored. To go on:\n  {} --out {} "
+      "--resume{}{}{}{}\n",
+      command, shell_word(out.string()), flag_words("--backend", selection.backend_patterns),
+      flag_word("--cell", selection.cell), shard_words, flags.force ? " --force" : ""));
+  sweep_with_progress(plan, capabilities, folder,
+                      [&](const Cell& cell) { return command + flag_word("--cell", cell.id()); });
 
+  // The table is printed before the page is written, so that a full disk does not cost it.
   const StoredRun stored = read_run(out);
-  print_table(stored, arguments);  // First, so that a full disk does not cost it.
-  write_file(out / page_file, {bytes_of(run_page(stored))});
+  print_table(stored, flags.all_backends);
+  write_file(folder.page(), {bytes_of(run_page(stored))});
   return finish_with(stored);
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Check and time the backends on a config's sweeps, and store the run",
-          "The exit code is 1 if a backend was wrong, crashed, hung or ran out of memory.\n"
-          "Example: uniqbench run default --backend 'std_*' --backend flat_hash",
-          with_own_parameters(
-              {config_parameter(),
-               {"--out", "DIR",
-                fmt::format("The run's folder (default: a new one in {})", default_run_parent)},
-               {"--resume", "", "Go on with the run in --out, or show it again if it is finished"},
-               {"--dry-run", "", "Check the config, count all its cells and estimate their time"},
-               backend_patterns(),
-               cell_parameter(),
-               {"--shard", "I/N", "Only part I of N, from 0, for `merge` to join again"},
-               all_backends_parameter()}),
-          run};
+  return make_command(
+      "run", "Check and time the backends on a config's sweeps, and store the run",
+      "The exit code is 1 if a backend was wrong, crashed, hung or ran out of memory.\n"
+      "Example: uniqbench run default --backend 'std_*' --backend flat_hash",
+      run);
 }
 
 }  // namespace uniqbench

@@ -2,57 +2,48 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
-#include <map>
+#include <set>
 
 #include "cli/command.hpp"
-#include "cli/flags/own_flags.hpp"
-#include "measure/serving/serve.hpp"
+#include "cli/messages.hpp"
+#include "cli/user_backend_flags.hpp"
+#include "engine/process_worker.hpp"
+#include "os/files.hpp"
 #include "report/labels.hpp"
 #include "report/terminal.hpp"
-#include "verify/examinee.hpp"
+#include "verify/suite.hpp"
+#include "worker/serve.hpp"
 
 namespace uniqbench {
 namespace {
 
 constexpr std::size_t max_shown_elements = 40;
 constexpr std::size_t max_random_cases = 100'000'000;
-constexpr std::string_view random_prefix = "random-";
 
-/// The cases that --case names, in its order.
-std::vector<Case> named_cases(const std::vector<std::string>& wanted, std::uint64_t seed) {
-  const std::vector<Case> fixed = fixed_cases();
-  std::vector<std::string> known;
-  for (const Case& example : fixed) {
-    if (std::ranges::count(known, example.name) == 0) known.push_back(example.name);
-  }
-  std::vector<Case> cases;
-  for (const std::string& name : wanted) {
-    const auto number = name.starts_with(random_prefix)
-                            ? parse_count(name.substr(random_prefix.size()))
-                            : std::nullopt;
-    if (number) {
-      cases.push_back(random_case(seed, *number));
-    } else if (std::ranges::count(known, name) == 0) {
-      known.emplace_back("random-NUMBER");
-      throw InputError(fmt::format("--case: '{}' is not known; {}", name, suggest(name, known)));
-    }
-    std::ranges::copy_if(fixed, std::back_inserter(cases),
-                         [&](const Case& example) { return example.name == name; });
-  }
-  return cases;
-}
+struct VerifyFlags {
+  std::vector<std::string> backend_patterns;
+  bool require_gpu = false;
+  CaseSelection cases;
+  Limits limits;
+  UserBackends user_backends;
 
-void for_each_case(const Arguments& arguments, std::uint64_t seed,
-                   const std::function<void(const Case&)>& visit) {
-  const std::size_t random_cases = arguments.count("--random-cases", 0, max_random_cases);
-  if (arguments.has("--case")) {
-    std::ranges::for_each(named_cases(arguments.values.at("--case"), seed), visit);
-    return;
+  Flags declare() {
+    return concatenate(
+        {{backend_patterns_flag(backend_patterns),
+          {"--require-gpu", "", "Exit 3 if there is no GPU, instead of skipping its backends",
+           into(require_gpu)},
+          seed_flag("The seed of the random cases", cases.seed),
+          Flag{"--random-cases", "N", "How many to run after the fixed ones",
+               into(cases.random_cases, count_from(0, max_random_cases))}
+              .defaulting_to("500"),
+          {"--case", "NAME", "Only this case, as a failure names it. May be repeated",
+           into(cases.names), Flag::Use::repeatable},
+          Flag{"--timeout", "SECONDS", "The limit for one case",
+               into(limits.seconds, number_from(0.01, 1e6))}
+              .defaulting_to("30")},
+         user_backend_flags(user_backends)});
   }
-  std::ranges::for_each(fixed_cases(), visit);
-  for (std::size_t number = 0; number < random_cases; ++number) visit(random_case(seed, number));
-}
+};
 
 std::string input_text(Elements input, std::optional<int> axis) {
   const Items items(input, axis);
@@ -64,10 +55,10 @@ std::string input_text(Elements input, std::optional<int> axis) {
   return fmt::format("{}{} [{}]", name_of(input.dtype), shape, joined(shown));
 }
 
-void print_finding(const Examinee::Finding& finding, const std::string& repeat) {
+void print_finding(const BackendUnderTest::Finding& finding, const std::string& repeat) {
   const Case& smallest = finding.smallest;
   std::string text = wrap(finding.outcome.reason, 4, 6);
-  text += wrap("request: " + label_of(Request{smallest.options}), 4, 6);
+  text += wrap("request: " + label_of(CallSettings{smallest.options}), 4, 6);
   for (std::size_t call = 0; call < smallest.inputs.count(); ++call) {
     const char* lead = call == 0 ? "smallest input: " : "then, with the same workspace: ";
     text += wrap(lead + input_text(smallest.inputs[call], smallest.options.axis), 4, 6);
@@ -75,78 +66,98 @@ void print_finding(const Examinee::Finding& finding, const std::string& repeat) 
   fmt::print("{}    repeat: {} --case {}\n", text, repeat, smallest.name);
 }
 
-void examine_all(std::map<std::string, Examinee>& examinees, const Case& example) {
-  const auto goes_on = [](const auto& entry) { return !entry.second.finding(); };
-  if (std::ranges::none_of(examinees, goes_on)) return;
-  Judge judge(example.inputs, request_for(example));
-  for (auto& [name, examinee] : examinees) {
-    if (examinee.finding()) continue;
-    examinee.examine(example, judge);
-    // At once, so that a run that is stopped has still said so.
-    if (examinee.finding()) fmt::print(stderr, "{} FAILED on the case {}\n", name, example.name);
-  }
+/// A failure is announced at once, so that it is not lost if the command is interrupted.
+void announce_failure(const std::string& backend, const BackendUnderTest::Finding& finding) {
+  fmt::print(stderr, "{} FAILED on the case {}\n", backend, finding.smallest.name);
 }
 
-int verify(const Arguments& arguments) {
-  const std::uint64_t seed =
-      arguments.count("--seed", 0, std::numeric_limits<std::uint64_t>::max());
-  const Limits limits{arguments.number("--timeout", 0.01, 1e6)};
-  Abilities abilities = ask_abilities(arguments);
-  abilities.backends.push_back({async_name, "", uniq::Device::cuda, abilities.gpu.reason});
-  const auto backends = arguments.chosen_backends(abilities.names());
-  if (arguments.has("--require-gpu") && !abilities.gpu.available) {
-    throw EnvironmentError("--require-gpu: " + abilities.gpu.reason);
-  }
+void print_skip(const std::string& reason) {
+  fmt::print("{}\n", Palette::of(stdout)(Style::faint, "skipped: " + printable(reason)));
+}
 
-  std::map<std::string, Examinee> examinees;
-  for (const std::string& name : backends) {
-    const Abilities::Entry& entry = abilities.find(name);
-    if (entry.unavailable.empty()) examinees.try_emplace(name, entry, limits, seed);
-  }
-  for_each_case(arguments, seed, [&](const Case& example) { examine_all(examinees, example); });
+enum class Result : std::uint8_t { passed, failed, declined, unavailable };
 
+/// Prints the rest of the line that starts with the backend's name.
+Result print_result(const BackendUnderTest& under_test, const std::string& place,
+                    const std::string& repeat) {
   const Palette paint = Palette::of(stdout);
-  int code = exit_ok;
+  if (const auto& finding = under_test.finding()) {
+    fmt::print("{}\n", paint(Style::bad, "FAILED: " + name_of(finding->outcome.status)));
+    print_finding(*finding, repeat);
+    return Result::failed;
+  }
+  if (!under_test.unavailable().empty()) {
+    print_skip(under_test.unavailable());
+    return Result::unavailable;
+  }
+  if (under_test.passed() == 0 || under_test.takes_nothing()) {
+    print_skip(fmt::format("it declined every case: {}", fmt::join(under_test.reasons(), "; ")));
+    return Result::declined;
+  }
+  fmt::print(
+      "{} {}{}{}\n", paint(Style::good, "passed"), counted(under_test.passed(), "case"), place,
+      under_test.declined() > 0 ? fmt::format(", and declined {}", under_test.declined()) : "");
+  return Result::passed;
+}
+
+int verify(const VerifyFlags& flags, const Invocation& invocation) {
+  const std::uint64_t seed = flags.cases.seed;
+  Capabilities capabilities = ask_capabilities(flags.user_backends);
+  capabilities.backends.push_back({async_name, "", uniq::Device::cuda, capabilities.gpu.reason});
+  const auto backends = select_backends(flags.backend_patterns, capabilities.names());
+  if (flags.require_gpu && !capabilities.gpu.available) {
+    throw EnvironmentError("--require-gpu: " + capabilities.gpu.reason);
+  }
+
+  BackendsUnderTest under_test;
   for (const std::string& name : backends) {
-    const Abilities::Entry& entry = abilities.find(name);
+    const Capabilities::Entry& entry = capabilities.find(name);
+    if (!entry.unavailable.empty()) continue;
+    under_test.try_emplace(name, entry, start_worker_process, flags.limits, seed);
+  }
+  examine_all(under_test, flags.cases, announce_failure);
+
+  std::set<Result> results;
+  std::vector<std::string> unchecked;
+  for (const std::string& name : backends) {
+    const Capabilities::Entry& entry = capabilities.find(name);
     fmt::print("{:<20} ", name);
     if (!entry.unavailable.empty()) {
-      fmt::print("{}\n", paint(Style::faint, "skipped: " + entry.unavailable));
-    } else if (const Examinee& examinee = examinees.at(name);
-               const auto& finding = examinee.finding()) {
-      fmt::print("{}\n", paint(Style::bad, "FAILED: " + name_of(finding->outcome.status)));
-      print_finding(*finding,
-                    fmt::format("{} verify{} --backend {} --seed {}", arguments.restart_command(),
-                                own_flags(arguments), shell_word(name), seed));
-      code = exit_finding;
-    } else if (examinee.passed() == 0) {
-      fmt::print("{}\n", paint(Style::faint, "skipped: it declined every case"));
-    } else {
-      fmt::print(
-          "{} {}{}{}\n", paint(Style::good, "passed"), counted(examinee.passed(), "case"),
-          entry.device == uniq::Device::cuda ? " on " + abilities.gpu.name : "",
-          examinee.declined() > 0 ? fmt::format(", and declined {}", examinee.declined()) : "");
+      print_skip(entry.unavailable);
+      continue;
+    }
+    const BackendUnderTest& backend = under_test.at(name);
+    const Result result = print_result(
+        backend, entry.device == uniq::Device::cuda ? " on " + capabilities.gpu.name : "",
+        fmt::format("{} verify{} --backend {} --seed {}", invocation.restart_command(),
+                    user_backend_words(flags.user_backends), shell_word(name), seed));
+    results.insert(result);
+    // A built-in backend may rightly decline all that --case names, as the GPU's do with strings.
+    if (result == Result::declined && (entry.is_own() || backend.takes_nothing())) {
+      unchecked.push_back(fmt::format("{} was not checked, since it declined every case: {}", name,
+                                      fmt::join(backend.reasons(), "; ")));
     }
   }
-  return code;
+  flush_output();
+  for (const std::string& problem : unchecked) complain(problem);
+  if (results.contains(Result::failed)) return exit_finding;
+  if (!unchecked.empty()) return exit_bad_input;
+  if (!results.contains(Result::passed)) {
+    throw InputError("nothing was checked, since every backend was skipped");
+  }
+  return exit_ok;
 }
 
 }  // namespace
 
 Command verify_command() {
-  return {"verify", "Check the backends on hard and random inputs",
-          "A failure is shrunk to a small input, and the exit code is 1.\n"
-          "unique_async is the library's asynchronous call, checked through a CUDA graph.\n"
-          "Example: uniqbench verify --backend flat_hash --seed 7 --random-cases 10000",
-          with_own_parameters(
-              {backend_patterns(),
-               {"--require-gpu", "", "Exit 3 if there is no GPU, instead of skipping its backends"},
-               {"--seed", "S", "Of the random cases", "1"},
-               {"--random-cases", "N", "How many to run after the fixed ones", "500"},
-               {"--case", "NAME", "Only this case, as a failure names it. May be repeated", "",
-                Parameter::Use::repeatable},
-               {"--timeout", "SECONDS", "The limit for one case", "30"}}),
-          verify};
+  return make_command(
+      "verify", "Check the backends on hard and random inputs",
+      "A failure is shrunk to a small input, and the exit code is 1.\n"
+      "It is 2 if nothing was checked, or if a backend takes no request.\n"
+      "unique_async is the library's asynchronous call, checked through a CUDA graph.\n"
+      "Example: uniqbench verify --backend flat_hash --seed 7 --random-cases 10000",
+      verify);
 }
 
 }  // namespace uniqbench

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "common/files.hpp"
-#include "common/json.hpp"
-#include "workload/files/encoding.hpp"
+#include "keyfiles/encoding.hpp"
+#include "model/json.hpp"
+#include "os/files.hpp"
 
 namespace uniqbench {
 namespace {
@@ -16,38 +16,35 @@ constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
 constexpr std::size_t max_list_entries = 100'000;
 constexpr std::size_t max_quoted_bytes = 60;
 
-/// Windows PowerShell writes UTF-16 with a byte-order mark.
-std::string as_utf8(std::string bytes) {
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  return decode_text(std::move(bytes)).content;
-}
-
 }  // namespace
 
 Json read_json(const fs::path& path) {
   std::string text = read_file(path, max_file_bytes);
   try {
-    return parse_json(as_utf8(std::move(text)), Author::person);
+    // Windows PowerShell writes UTF-16 with a byte-order mark.
+    return parse_json(decode_text(std::move(text), {}).content, JsonSource::hand_written);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 
-void Node::fail(std::string_view problem) const {
+void ConfigValue::fail(std::string_view problem) const {
   throw InputError(fmt::format("{}: {}", path_, problem));
 }
 
-void Node::reject(std::string_view allowed) const {
+void ConfigValue::reject(std::string_view allowed) const {
   std::string value = json_->dump();
   if (value.size() > max_quoted_bytes) value.replace(max_quoted_bytes, std::string::npos, "...");
   fail(fmt::format("{} is not allowed; expected {}", value, allowed));
 }
 
-void Node::reject_names(const std::vector<std::string>& allowed) const {
-  reject(fmt::format("one of: {}", fmt::join(allowed, ", ")));
+std::string ConfigValue::name_text(const std::vector<std::string>& allowed) const {
+  return text(fmt::format("one of: {}", fmt::join(allowed, ", ")));
 }
 
-void Node::expect_keys(const std::vector<std::string>& allowed) const {
+bool ConfigValue::has(const std::string& key) const { return json_->contains(key); }
+
+void ConfigValue::expect_keys(const std::vector<std::string>& allowed) const {
   if (!json_->is_object()) reject("an object");
   for (const auto& entry : json_->items()) {
     const std::string& key = entry.key();
@@ -57,46 +54,47 @@ void Node::expect_keys(const std::vector<std::string>& allowed) const {
   }
 }
 
-Node Node::operator[](const std::string& key) const {
+ConfigValue ConfigValue::operator[](const std::string& key) const {
   if (!has(key)) fail(fmt::format("'{}' is missing", key));
   return {json_->at(key), fmt::format("{}.{}", path_, key.substr(0, max_quoted_bytes))};
 }
 
-std::vector<Node> Node::items() const {
+std::vector<ConfigValue> ConfigValue::items() const {
   if (!json_->is_array()) return {*this};
   if (json_->size() > max_list_entries) {
     fail(fmt::format("the list has over {} entries", with_commas(max_list_entries)));
   }
-  std::vector<Node> nodes;
+  std::vector<ConfigValue> nodes;
   for (const Json& item : *json_) {
     nodes.emplace_back(item, fmt::format("{}[{}]", path_, nodes.size()));
   }
   return nodes;
 }
 
-std::vector<Node> Node::one_or_more() const {
+std::vector<ConfigValue> ConfigValue::one_or_more() const {
   if (json_->is_array() && json_->empty()) reject("at least one entry");
   return items();
 }
 
-std::string Node::text(std::string_view allowed) const {
+std::string ConfigValue::text(std::string_view allowed) const {
   if (!json_->is_string()) reject(allowed);
   return json_->get<std::string>();
 }
 
-bool Node::boolean() const {
+bool ConfigValue::boolean() const {
   if (!json_->is_boolean()) reject("true or false");
   return json_->get<bool>();
 }
 
-double Node::number(double low, double high) const {
+double ConfigValue::number(double low, double high) const {
   if (!json_->is_number() || json_->get<double>() < low || json_->get<double>() > high) {
     reject(fmt::format("a number from {} to {}", low, high));
   }
   return json_->get<double>();
 }
 
-std::uint64_t Node::count(std::uint64_t low, std::uint64_t high, std::string_view or_else) const {
+std::uint64_t ConfigValue::count(std::uint64_t low, std::uint64_t high,
+                                 std::string_view or_else) const {
   std::optional<std::uint64_t> value;
   if (json_->is_number_unsigned()) {
     value = json_->get<std::uint64_t>();

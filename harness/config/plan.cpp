@@ -8,14 +8,14 @@
 #include <map>
 #include <set>
 
-#include "common/json.hpp"
 #include "config/document.hpp"
 #include "config/sweep.hpp"
+#include "model/json.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// Fewer give no spread worth showing.
+/// Fewer rounds say too little about the spread of the times.
 constexpr std::size_t min_rounds = 5;
 constexpr std::size_t max_rounds = 10'000;
 
@@ -23,7 +23,7 @@ bool matches(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-std::uint64_t memory_limit(const Node& node) {
+std::uint64_t memory_limit(const ConfigValue& node) {
   if (node.json() == "available") return 0;
   constexpr std::string_view allowed = R"(a size with its unit, such as "12GiB", or "available")";
   const auto bytes = parse_bytes(node.text(allowed));
@@ -31,22 +31,23 @@ std::uint64_t memory_limit(const Node& node) {
   return *bytes;
 }
 
-Method read_method(const Node& root) {
+Method read_method(const ConfigValue& root) {
   return {root["rounds"].count(min_rounds, max_rounds), root["round_seconds"].number(0.0001, 60),
-          root["timeout_seconds"].number(0.01, 1e6), memory_limit(root["memory_limit"]),
-          root["workers"].name<WorkerLife>()};
+          root["timeout_seconds"].number(0.01, 1e6),    memory_limit(root["memory_limit"]),
+          root["workers"].name<WorkerLife>(),           root["heap"].name<Heap>()};
 }
 
-std::vector<std::string> read_backends(const Node& node, const std::vector<std::string>& known) {
+std::vector<std::string> read_backends(const ConfigValue& node,
+                                       const std::vector<std::string>& known) {
   std::vector<std::string> patterns;
-  for (const Node& item : node.one_or_more()) {
+  for (const ConfigValue& item : node.one_or_more()) {
     patterns.push_back(item.text("a backend's name, or a pattern such as \"std_*\""));
     item.within([&] { return match_backends({patterns.back()}, known); });
   }
   return match_backends(patterns, known);
 }
 
-/// Of two lists in which empty means all.
+/// Adds `more` to `backends`. In both lists, empty means all backends.
 void unite(std::vector<std::string>& backends, const std::vector<std::string>& more) {
   if (more.empty()) backends.clear();
   if (backends.empty()) return;
@@ -55,12 +56,14 @@ void unite(std::vector<std::string>& backends, const std::vector<std::string>& m
   }
 }
 
-/// A run stores a hash for each, in one JSON object.
-void require_few_files(const Plan& plan, const Node& sweeps) {
+/// A manifest stores each file's hash in one JSON object, which must stay within the limit on keys.
+void require_few_files(const Plan& plan, const ConfigValue& sweeps) {
   constexpr std::size_t most = max_json_keys / 2;
   std::set<std::string> files;
-  for (const Step& step : plan.steps) {
-    if (std::holds_alternative<KeyFile>(step.workload)) files.insert(workload_id(step.workload));
+  for (const Scenario& scenario : plan.scenarios) {
+    if (std::holds_alternative<KeyFile>(scenario.workload)) {
+      files.insert(workload_id(scenario.workload));
+    }
   }
   if (files.size() > most) sweeps.fail(fmt::format("there are over {} inputs", with_commas(most)));
 }
@@ -85,11 +88,11 @@ std::vector<std::string> match_backends(const std::vector<std::string>& patterns
 
 Plan load_plan(const std::filesystem::path& config, const std::vector<std::string>& known_backends,
                const std::vector<std::string>& own_backends) {
-  const std::string place = config.string() + ": $";
+  const std::string root_path = config.string() + ": $";
   const Json given = read_json(config);
-  Node(given, place)
+  ConfigValue(given, root_path)
       .expect_keys({"$schema", "name", "seed", "backends", "rounds", "round_seconds",
-                    "timeout_seconds", "memory_limit", "workers", "sweeps"});
+                    "timeout_seconds", "memory_limit", "workers", "heap", "sweeps"});
   Plan plan;
   Json full = {{"name", printable(config.stem().string())},
                {"seed", plan.seed},
@@ -98,11 +101,12 @@ Plan load_plan(const std::filesystem::path& config, const std::vector<std::strin
                {"round_seconds", plan.method.round_seconds},
                {"timeout_seconds", plan.method.timeout_seconds},
                {"memory_limit", "available"},
-               {"workers", name_of(plan.method.workers)}};
+               {"workers", name_of(plan.method.workers)},
+               {"heap", name_of(plan.method.heap)}};
   full.update(given);
   full.erase("$schema");
 
-  const Node root(full, place);
+  const ConfigValue root(full, root_path);
   plan.name = root["name"].text("text");
   plan.seed = root["seed"].count(0, std::numeric_limits<std::uint64_t>::max());
   plan.method = read_method(root);
@@ -112,7 +116,7 @@ Plan load_plan(const std::filesystem::path& config, const std::vector<std::strin
   Json sweeps = Json::array();
   std::map<std::string, std::size_t> index_of;
   std::size_t named = 0;
-  for (const Node& sweep : root["sweeps"].one_or_more()) {
+  for (const ConfigValue& sweep : root["sweeps"].one_or_more()) {
     sweeps.push_back(with_defaults(sweep));
     std::vector<std::string> backends;
     if (sweep.has("backends")) {
@@ -120,24 +124,42 @@ Plan load_plan(const std::filesystem::path& config, const std::vector<std::strin
       if (!own_backends.empty()) unite(backends, own_backends);
       sweeps.back()["backends"] = backends;
     }
-    for (Step& step : expand_sweep(sweep.with(sweeps.back()), config.parent_path())) {
-      if (++named > max_steps) {
-        root["sweeps"].fail(fmt::format("there are over {} workloads", with_commas(max_steps)));
+    for (Scenario& scenario : expand_sweep(sweep.with(sweeps.back()), config.parent_path())) {
+      if (++named > max_scenarios) {
+        root["sweeps"].fail(fmt::format("there are over {} workloads", with_commas(max_scenarios)));
       }
-      const auto [entry, added] = index_of.try_emplace(step.id(), plan.steps.size());
+      const auto [entry, added] = index_of.try_emplace(scenario.id(), plan.scenarios.size());
       if (added) {
-        step.backends = backends;
-        plan.steps.push_back(std::move(step));
+        scenario.backends = backends;
+        plan.scenarios.push_back(std::move(scenario));
       } else {
-        unite(plan.steps[entry->second].backends, backends);
+        unite(plan.scenarios[entry->second].backends, backends);
       }
     }
   }
   require_few_files(plan, root["sweeps"]);
   full["backends"] = plan.backends;
   full["sweeps"] = std::move(sweeps);
-  plan.resolved_json = full.dump();
+  plan.config = ResolvedConfig(std::move(full));
   return plan;
+}
+
+ResolvedConfig config_of_key_files(const Plan& plan) {
+  Json sweeps = Json::array();
+  for (const Scenario& scenario : plan.scenarios) {
+    const auto& file = std::get<KeyFile>(scenario.workload);
+    Json& sweep = sweeps.emplace_back(to_json(scenario.settings));
+    sweep["input"] = file.name;
+    if (file.format.column) sweep["column"] = *file.format.column;
+  }
+  return ResolvedConfig(Json{{"name", plan.name},
+                             {"seed", plan.seed},
+                             {"backends", plan.backends},
+                             {"rounds", plan.method.rounds},
+                             {"round_seconds", plan.method.round_seconds},
+                             {"workers", name_of(plan.method.workers)},
+                             {"heap", name_of(plan.method.heap)},
+                             {"sweeps", sweeps}});
 }
 
 }  // namespace uniqbench

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "common/errors.hpp"
-#include "common/text.hpp"
+#include "text/errors.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 

@@ -1,4 +1,4 @@
-// The frameworks that `like` names.
+// Looks up the framework presets that `like` and `--like` name.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace uniqbench {
 
-/// Throws InputError.
+/// Throws InputError for an unknown name.
 const uniq::Preset& parse_preset(const std::string& name);
 std::vector<std::string> preset_names();
 

@@ -1,4 +1,4 @@
-// One plan, split between machines. docs/cluster.md describes it.
+// Splits a plan into shards for several machines. docs/cluster.md describes the rules.
 #pragma once
 
 #include <cstddef>
@@ -14,11 +14,12 @@ struct Shard {
   std::size_t count = 1;
 };
 
-/// From "I/N". Throws InputError.
+/// Parses "I/N". Throws InputError.
 Shard parse_shard(const std::string& text);
 
-/// The shard's places among the plan's steps, ascending. All the steps on one workload's keys fall
-/// to one shard. It reads nothing of the machine, so every machine makes the same split.
-std::vector<std::size_t> places_of(Shard shard, const Plan& plan);
+/// The positions of the shard's scenarios in the plan, ascending. All the scenarios of one workload
+/// go to the same shard. The split does not depend on the machine, so every machine computes the
+/// same one.
+std::vector<std::size_t> positions_of(Shard shard, const Plan& plan);
 
 }  // namespace uniqbench

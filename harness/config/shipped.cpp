@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "common/data_folders.hpp"
-#include "common/errors.hpp"
-#include "common/files.hpp"
-#include "common/text.hpp"
+#include "os/data_folders.hpp"
+#include "os/files.hpp"
+#include "text/errors.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 
@@ -24,9 +24,9 @@ std::vector<std::string> shipped_configs() {
 }
 
 fs::path find_config(const std::string& path_or_name) {
-  std::error_code unknown;  // Opening it will say what is wrong.
+  std::error_code unknown;  // Ignored: opening the file will report it.
   const fs::file_type type = fs::status(path_or_name, unknown).type();
-  // A run's folder often has its config's name.
+  // A folder does not count, because a run's folder often has the name of its config.
   if (type != fs::file_type::not_found && type != fs::file_type::directory) return path_or_name;
   const std::vector<std::string> names = shipped_configs();
   if (std::ranges::count(names, path_or_name) > 0) {

@@ -7,7 +7,7 @@
 
 namespace uniqbench {
 
-/// As in "default" and "like/tvm", sorted.
+/// Their names, sorted, as in "default" and "like/tvm".
 std::vector<std::string> shipped_configs();
 
 /// The file at that path, or else the shipped config of that name. Throws InputError.

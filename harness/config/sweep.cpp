@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "common/items.hpp"
 #include "config/presets.hpp"
-#include "workload/files/key_file.hpp"
-#include "workload/files/unpack.hpp"
+#include "keyfiles/unpack.hpp"
+#include "model/items.hpp"
+#include "model/json.hpp"
 #include "workload/generated/generate.hpp"
+#include "workload/key_file.hpp"
 #include "workload/load.hpp"
 
 namespace uniqbench {
@@ -17,37 +18,37 @@ namespace {
 constexpr std::array generator_axes{"dtype",    "size",         "duplicate_ratio",
                                     "distinct", "distribution", "key_range",
                                     "layout",   "columns",      "min_size"};
-/// Those that `like` sets.
+/// The axes that `like` sets.
 constexpr std::array preset_axes{"order", "nan", "outputs", "index_type"};
 constexpr std::size_t max_copied_bytes = std::size_t{64} << 20;
 
-void check_size(const Node& node, std::size_t a, std::size_t b) {
-  if (a * b > max_steps) {
-    node.fail(fmt::format("the sweep has over {} workloads", with_commas(max_steps)));
+void check_size(const ConfigValue& node, std::size_t a, std::size_t b) {
+  if (a * b > max_scenarios) {
+    node.fail(fmt::format("the sweep has over {} workloads", with_commas(max_scenarios)));
   }
 }
 
 /// Replaces each item by one copy for each value, changed by `apply(item, value)`.
 template <class T, class Apply>
-void vary(std::vector<T>& items, const std::vector<Node>& values, Apply apply) {
+void vary(std::vector<T>& items, const std::vector<ConfigValue>& values, Apply apply) {
   check_size(values.front(), items.size(), values.size());
   std::vector<T> product;
   for (const T& item : items) {
-    for (const Node& value : values) apply(product.emplace_back(item), value);
+    for (const ConfigValue& value : values) apply(product.emplace_back(item), value);
   }
   items = std::move(product);
 }
 
-/// For "name", {"name": number} and {"name": [numbers]}.
+/// Reads a value of one of the forms "name", {"name": number} and {"name": [numbers]}.
 template <class Make>
-auto name_with_numbers(const Node& node, std::string_view example, Make make) {
+auto name_with_numbers(const ConfigValue& node, std::string_view example, Make make) {
   const bool object = node.json().is_object() && node.json().size() == 1;
   const std::string name = object
                                ? node.json().begin().key()
                                : node.text(fmt::format("a name, or an object such as {}", example));
   std::vector<double> numbers;
   if (object) {
-    for (const Node& item : node[name].one_or_more()) {
+    for (const ConfigValue& item : node[name].one_or_more()) {
       if (!item.json().is_number()) item.reject("a number");
       numbers.push_back(item.json().get<double>());
     }
@@ -60,7 +61,7 @@ auto name_with_numbers(const Node& node, std::string_view example, Make make) {
   }
 }
 
-std::vector<Workload> generated_workloads(const Node& sweep) {
+std::vector<Workload> generated_workloads(const ConfigValue& sweep) {
   if (sweep.has("duplicate_ratio") == sweep.has("distinct")) {
     sweep.fail("give exactly one of 'duplicate_ratio' and 'distinct', or else 'input' or 'stream'");
   }
@@ -68,42 +69,47 @@ std::vector<Workload> generated_workloads(const Node& sweep) {
   const auto axis = [&](const char* key, auto apply) {
     vary(specs, sweep[key].one_or_more(), apply);
   };
-  axis("dtype", [](Generated& spec, const Node& value) { spec.dtype = value.name<uniq::DType>(); });
-  axis("size", [](Generated& spec, const Node& value) { spec.size = value.count(1, max_size); });
-  axis("key_range", [](Generated& spec, const Node& value) {
+  axis("dtype",
+       [](Generated& spec, const ConfigValue& value) { spec.dtype = value.name<uniq::DType>(); });
+  axis("size",
+       [](Generated& spec, const ConfigValue& value) { spec.size = value.count(1, max_size); });
+  axis("key_range", [](Generated& spec, const ConfigValue& value) {
     spec.key_range = name_with_numbers(value, R"({"uniform": [0, 1]})", make_key_range);
   });
   if (sweep.has("columns")) {
-    axis("columns",
-         [](Generated& spec, const Node& value) { spec.columns = value.count(1, max_columns); });
+    axis("columns", [](Generated& spec, const ConfigValue& value) {
+      spec.columns = value.count(1, max_columns);
+    });
   }
   if (sweep.has("min_size")) {
-    axis("min_size",
-         [](Generated& spec, const Node& value) { spec.min_size = value.count(1, max_size); });
+    axis("min_size", [](Generated& spec, const ConfigValue& value) {
+      spec.min_size = value.count(1, max_size);
+    });
   }
   if (sweep.has("distinct")) {
-    axis("distinct", [](Generated& spec, const Node& value) {
+    axis("distinct", [](Generated& spec, const ConfigValue& value) {
       spec.distinct =
           value.json() == "max" ? most_distinct(spec) : value.count(1, max_size, R"("max")");
     });
   } else {
-    axis("duplicate_ratio", [](Generated& spec, const Node& value) {
+    axis("duplicate_ratio", [](Generated& spec, const ConfigValue& value) {
       spec.distinct = distinct_for_ratio(spec.size, value.number(0, 1));
     });
   }
-  axis("distribution", [](Generated& spec, const Node& value) {
+  axis("distribution", [](Generated& spec, const ConfigValue& value) {
     spec.distribution = name_with_numbers(value, R"({"zipf": 1.05})", make_distribution);
   });
-  axis("layout", [](Generated& spec, const Node& value) { spec.layout = value.name<Layout>(); });
+  axis("layout",
+       [](Generated& spec, const ConfigValue& value) { spec.layout = value.name<Layout>(); });
   return {specs.begin(), specs.end()};
 }
 
-bool is_list(const Node& node) { return node.json().is_array(); }
+bool is_list(const ConfigValue& node) { return node.json().is_array(); }
 
-/// A path, or the list of them that makes one stream.
-KeyFile key_file(const Node& node, const fs::path& folder) {
+/// Reads one path, or a list of paths that form one stream.
+KeyFile key_file(const ConfigValue& node, const fs::path& folder) {
   KeyFile file;
-  for (const Node& item : node.one_or_more()) {
+  for (const ConfigValue& item : node.one_or_more()) {
     const std::string name = item.text("the path of a file");
     if (name.empty() || name.find('\0') != std::string::npos) item.reject("the path of a file");
     file.name += (file.name.empty() ? "" : "+") + name;
@@ -112,15 +118,16 @@ KeyFile key_file(const Node& node, const fs::path& folder) {
   return file;
 }
 
-void set_format(KeyFormat& format, const char* setting, const Node& value) {
+void set_format(KeyFormat& format, const char* setting, const ConfigValue& value) {
   const Json& json = value.json();
   const bool plain = json.is_boolean() || json.is_number_integer();
   const std::string text = plain ? json.dump() : value.text("text");
   value.within([&] { format.set(setting, text); });
 }
 
-/// Each workload has its own copy of its paths and settings.
-void check_copies(const Node& sweep) {
+/// Limits the memory of the expanded sweep, in which each workload has its own copy of the paths
+/// and settings.
+void check_copies(const ConfigValue& sweep) {
   auto bytes = static_cast<double>(sweep.json().dump().size());
   for (const auto& axis : sweep.json().items()) {
     const bool varies = axis.key() != "input" && axis.key() != "skip" && axis.key() != "backends";
@@ -132,28 +139,29 @@ void check_copies(const Node& sweep) {
   }
 }
 
-std::vector<Workload> file_workloads(const Node& sweep, const fs::path& folder) {
+std::vector<Workload> file_workloads(const ConfigValue& sweep, const fs::path& folder) {
   check_copies(sweep);
   std::vector<Workload> result;
-  for (const Node& input : sweep["input"].one_or_more()) {
+  for (const ConfigValue& input : sweep["input"].one_or_more()) {
     std::vector files{key_file(input, folder)};
     files[0].format.in_config = true;
     for (const KeySetting& setting : key_settings) {
       if (!sweep.has(setting.name)) continue;
-      const auto apply = [&](KeyFile& file, const Node& value) {
+      const auto apply = [&](KeyFile& file, const ConfigValue& value) {
         set_format(file.format, setting.name, value);
       };
       if (setting.name != std::string_view("skip")) {
         vary(files, sweep[setting.name].one_or_more(), apply);
         continue;
       }
-      for (const Node& value : sweep["skip"].items()) {
+      for (const ConfigValue& value : sweep["skip"].items()) {
         for (KeyFile& file : files) apply(file, value);
       }
     }
     if (sweep.has("batch_size")) {
-      vary(files, sweep["batch_size"].one_or_more(),
-           [](KeyFile& file, const Node& value) { file.batch_size = value.count(1, max_size); });
+      vary(files, sweep["batch_size"].one_or_more(), [](KeyFile& file, const ConfigValue& value) {
+        file.batch_size = value.count(1, max_size);
+      });
     }
     check_size(sweep, 1, result.size() + files.size());
     for (KeyFile& file : files) {
@@ -172,7 +180,7 @@ std::vector<std::string> file_axes() {
   return axes;
 }
 
-std::vector<Workload> workloads(const Node& sweep, const fs::path& folder) {
+std::vector<Workload> workloads(const ConfigValue& sweep, const fs::path& folder) {
   for (const std::string& axis : file_axes()) {
     if (sweep.has(axis) && !sweep.has("input")) sweep[axis].fail("this axis needs an 'input'");
   }
@@ -189,79 +197,83 @@ std::vector<Workload> workloads(const Node& sweep, const fs::path& folder) {
   }
   if (source == "input") return file_workloads(sweep, folder);
   std::vector<Workload> result;
-  for (const Node& value : sweep[source].one_or_more()) {
+  for (const ConfigValue& value : sweep[source].one_or_more()) {
     result.emplace_back(value.name<RealStream>());
   }
   return result;
 }
 
-/// One set, or a list of sets.
-std::vector<Node> output_sets(const Node& outputs) {
+/// "outputs" is one list of outputs, or a list of such lists.
+std::vector<ConfigValue> output_sets(const ConfigValue& outputs) {
   const auto items = outputs.items();
   return std::ranges::any_of(items, is_list) ? items : std::vector{outputs};
 }
 
-std::optional<int> read_axis(const Node& node, const Extent& keys) {
+std::optional<int> read_axis(const ConfigValue& node, const WorkloadEstimate& keys) {
   if (node.json() == "none") return std::nullopt;
   if (!node.json().is_number()) node.reject(R"(the number of a dimension, or "none")");
   const int index = node.within([&] { return axis_index(node.json().get<double>(), keys.rank); });
   if (keys.dtype == uniq::DType::string && keys.rank > 1) {
     node.fail("a sweep reads text flat; only `uniqbench unique` takes its rows");
   }
-  return index;  // So that -1 and its equal name one cell.
+  return index;  // Never negative, so that both ways to name an axis give the same id.
 }
 
-std::vector<Request> requests(const Node& sweep, const Extent& keys) {
-  std::vector<Request> result{{.options = {}}};
+std::vector<CallSettings> call_settings_of(const ConfigValue& sweep, const WorkloadEstimate& keys) {
+  std::vector<CallSettings> result{{.options = {}}};
   const auto axis = [&](const char* key, auto apply) {
     if (sweep.has(key)) vary(result, sweep[key].one_or_more(), apply);
   };
-  axis("axis",
-       [&](Request& request, const Node& value) { request.options.axis = read_axis(value, keys); });
-  axis("like", [&](Request& request, const Node& value) {
+  axis("axis", [&](CallSettings& settings, const ConfigValue& value) {
+    settings.options.axis = read_axis(value, keys);
+  });
+  axis("like", [&](CallSettings& settings, const ConfigValue& value) {
     const std::string name = value.text("a framework's name");
     const uniq::Preset* preset = value.within([&] { return &parse_preset(name); });
-    request.options = preset->options(keys.dtype, keys.rank, request.options.axis);
+    settings.options = preset->options(keys.dtype, keys.rank, settings.options.axis);
   });
-  axis("order", [](Request& request, const Node& value) {
-    request.options.order = value.name<uniq::Order>();
+  axis("order", [](CallSettings& settings, const ConfigValue& value) {
+    settings.options.order = value.name<uniq::Order>();
   });
-  axis("nan", [](Request& request, const Node& value) {
-    request.options.nan = value.name<uniq::NanRule>();
+  axis("nan", [](CallSettings& settings, const ConfigValue& value) {
+    settings.options.nan = value.name<uniq::NanRule>();
   });
   if (sweep.has("outputs")) {
-    vary(result, output_sets(sweep["outputs"]), [](Request& request, const Node& set) {
-      uniq::Options& options = request.options;
+    vary(result, output_sets(sweep["outputs"]), [](CallSettings& settings, const ConfigValue& set) {
+      uniq::Options& options = settings.options;
       options.inverse = options.counts = options.first_index = false;
-      for (const Node& item : set.items()) {
+      for (const ConfigValue& item : set.items()) {
         const std::string name = item.text("inverse, counts or first_index");
         item.within([&] { want_by_name(options, name); });
       }
     });
   }
-  axis("index_type", [](Request& request, const Node& value) {
-    request.options.index_type = value.name<uniq::IndexType>();
+  axis("index_type", [](CallSettings& settings, const ConfigValue& value) {
+    settings.options.index_type = value.name<uniq::IndexType>();
   });
-  axis("threads", [](Request& request, const Node& value) {
+  axis("threads", [](CallSettings& settings, const ConfigValue& value) {
     if (value.json() == "all") return;
-    request.options.threads = static_cast<unsigned>(value.count(1, max_threads, R"("all")"));
+    settings.options.threads = static_cast<unsigned>(value.count(1, max_threads, R"("all")"));
   });
-  axis("allocation", [](Request& request, const Node& value) {
-    request.allocation = value.name<AllocationMode>();
+  axis("allocation", [](CallSettings& settings, const ConfigValue& value) {
+    settings.allocation = value.name<AllocationMode>();
   });
-  axis("residency",
-       [](Request& request, const Node& value) { request.residency = value.name<uniq::Memory>(); });
-  axis("huge_pages",
-       [](Request& request, const Node& value) { request.huge_pages = value.boolean(); });
-  axis("padded",
-       [](Request& request, const Node& value) { request.options.padded = value.boolean(); });
+  axis("residency", [](CallSettings& settings, const ConfigValue& value) {
+    settings.residency = value.name<uniq::Memory>();
+  });
+  axis("huge_pages", [](CallSettings& settings, const ConfigValue& value) {
+    settings.huge_pages = value.boolean();
+  });
+  axis("padded", [](CallSettings& settings, const ConfigValue& value) {
+    settings.options.padded = value.boolean();
+  });
   return result;
 }
 
 }  // namespace
 
-Json with_defaults(const Node& sweep) {
-  Json defaults = to_json(Request{});
+Json with_defaults(const ConfigValue& sweep) {
+  Json defaults = to_json(CallSettings{});
   std::vector<std::string> keys(generator_axes.begin(), generator_axes.end());
   keys.insert(keys.end(), {"input", "stream", "backends", "axis", "padded", "like"});
   std::ranges::copy(file_axes(), std::back_inserter(keys));
@@ -289,15 +301,15 @@ Json with_defaults(const Node& sweep) {
   return full;
 }
 
-std::vector<Step> expand_sweep(const Node& sweep, const fs::path& folder) {
+std::vector<Scenario> expand_sweep(const ConfigValue& sweep, const fs::path& folder) {
   const auto all_workloads = workloads(sweep, folder);
-  std::vector<Step> steps;
+  std::vector<Scenario> scenarios;
   for (const Workload& workload : all_workloads) {
-    const auto all_requests = requests(sweep, extent_of(workload));
-    check_size(sweep, all_workloads.size(), all_requests.size());
-    for (const Request& request : all_requests) steps.push_back({workload, request});
+    const auto all_settings = call_settings_of(sweep, estimate_workload(workload));
+    check_size(sweep, all_workloads.size(), all_settings.size());
+    for (const CallSettings& settings : all_settings) scenarios.push_back({workload, settings});
   }
-  return steps;
+  return scenarios;
 }
 
 }  // namespace uniqbench

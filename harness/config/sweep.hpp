@@ -1,3 +1,4 @@
+// Expands one entry of a config's "sweeps" into scenarios.
 #pragma once
 
 #include <cstddef>
@@ -9,13 +10,14 @@
 
 namespace uniqbench {
 
-/// Far above any sweep that could finish. Each step takes seconds.
-inline constexpr std::size_t max_steps = 100'000;
+/// A scenario takes seconds, so this limit is far above any sweep that could finish.
+inline constexpr std::size_t max_scenarios = 100'000;
 
 /// Checks a sweep's keys, and returns it with the default of each axis that it leaves out.
-Json with_defaults(const Node& sweep);
+Json with_defaults(const ConfigValue& sweep);
 
-/// The product of the axes of a sweep that has its defaults. Files are found from `folder`.
-std::vector<Step> expand_sweep(const Node& sweep, const std::filesystem::path& folder);
+/// The Cartesian product of the sweep's axes. The sweep must come from `with_defaults`. Paths of
+/// files are relative to `folder`.
+std::vector<Scenario> expand_sweep(const ConfigValue& sweep, const std::filesystem::path& folder);
 
 }  // namespace uniqbench

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "common/request.hpp"
+#include "model/call_settings.hpp"
 
 namespace uniqbench {
 namespace {
@@ -46,7 +46,7 @@ class Checker {
       if (Mismatch found = check_padding(at)) return found;
     }
     for (std::size_t i = 0; options_.inverse && i < input_.count; ++i) {
-      const std::int64_t expected = place_of(reference_.inverse[i]);
+      const std::int64_t expected = position_of(reference_.inverse[i]);
       if (index(Output::inverse, i) != expected) return differs(Output::inverse, i, expected);
     }
     return std::nullopt;
@@ -66,9 +66,9 @@ class Checker {
     return static_cast<std::int64_t>(Elements{uniq::DType::int64, bytes(output)}.bits(at));
   }
 
-  /// Where the answer has the reference's group.
-  std::int64_t place_of(std::size_t group) const {
-    return places_.empty() ? static_cast<std::int64_t>(group) : places_[group];
+  /// The position in the answer of one of the reference's groups.
+  std::int64_t position_of(std::size_t group) const {
+    return positions_.empty() ? static_cast<std::int64_t>(group) : positions_[group];
   }
 
   template <class Expected>
@@ -93,7 +93,8 @@ class Checker {
     return std::nullopt;
   }
 
-  /// The offsets are copied and checked first, since they say where to read.
+  /// Prepares to read the values. The offsets of strings are copied and checked first, because bad
+  /// ones would lead to reads out of bounds.
   Mismatch open_values() {
     values_.count = options_.padded ? input_.count : groups_;
     values_.array = {input_.array.dtype, bytes(Output::values)};
@@ -114,25 +115,26 @@ class Checker {
     return std::nullopt;
   }
 
-  /// Pairs each group of the reference with a place of its own in the answer. The comparison that
-  /// follows passes only if the answer is the reference in that order.
+  /// For `any` order: gives each of the reference's groups a different position in the answer. The
+  /// comparison that follows then passes only if the answer is a permutation of the reference.
   Mismatch match_groups() {
-    places_.resize(groups_);
+    positions_.resize(groups_);
     if (options_.inverse) return match_by_inverse();
     if (options_.first_index) {
-      places_ = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
+      positions_ = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
         return index(Output::first_index, a) < index(Output::first_index, b);
       });
       return std::nullopt;
     }
-    // Groups with the same bits are kept apart by a NaN, and nothing asked for tells them apart.
+    // Two groups have the same bits only if they hold a NaN that is kept distinct. No requested
+    // output tells them apart, so either pairing is right.
     const auto ours = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
       return input_.compare_bytes(first_of(a), input_, first_of(b)) < 0;
     });
     const auto theirs = ordered_by(groups_, [&](std::size_t a, std::size_t b) {
       return values_.compare_bytes(a, values_, b) < 0;
     });
-    for (std::size_t i = 0; i < groups_; ++i) places_[ours[i]] = theirs[i];
+    for (std::size_t i = 0; i < groups_; ++i) positions_[ours[i]] = theirs[i];
     return std::nullopt;
   }
 
@@ -140,18 +142,19 @@ class Checker {
     std::vector<bool> taken(groups_);
     for (std::size_t group = 0; group < groups_; ++group) {
       const std::size_t first = reference_.first_index[group];
-      const std::int64_t place = index(Output::inverse, first);
-      if (place < 0 || place >= answer_.groups || taken[place]) {
+      const std::int64_t position = index(Output::inverse, first);
+      if (position < 0 || position >= answer_.groups || taken[position]) {
         return differs(Output::inverse, first, fmt::format("an unused group below {}", groups_));
       }
-      taken[place] = true;
-      places_[group] = place;
+      taken[position] = true;
+      positions_[group] = position;
     }
     return std::nullopt;
   }
 
   bool is_copy(std::size_t at, std::size_t item) const {
-    // In sorted order these reads miss the cache, and a call of memcmp keeps them from overlapping.
+    // In sorted order these reads miss the cache. Comparing integers lets the misses overlap, and a
+    // call of memcmp would not.
     if (input_.array.dtype != uniq::DType::string && input_.columns() == 1) {
       return values_.array.bits(at) == input_.array.bits(item);
     }
@@ -159,7 +162,7 @@ class Checker {
   }
 
   Mismatch check_group(std::size_t group) const {
-    const std::size_t at = place_of(group);
+    const std::size_t at = position_of(group);
     if (!is_copy(at, first_of(group))) {
       return differs(Output::values, at, input_.text(first_of(group)));
     }
@@ -192,7 +195,7 @@ class Checker {
   const Reference& reference_;
   const Answer& answer_;
   std::size_t groups_;
-  std::vector<std::int64_t> places_;  ///< Only for `any` order.
+  std::vector<std::int64_t> positions_;  ///< Only for `any` order.
 };
 
 }  // namespace
@@ -224,6 +227,10 @@ OutputSizes most_output_sizes(Elements input, const uniq::Options& options) {
 Mismatch find_mismatch(Elements input, const uniq::Options& options, const Reference& reference,
                        const Answer& answer) {
   return Checker(input, options, reference, answer).check();
+}
+
+std::string in_input(const std::string& fault, std::size_t input, std::size_t inputs) {
+  return inputs == 1 ? fault : fmt::format("{} (input {} of {})", fault, input + 1, inputs);
 }
 
 }  // namespace uniqbench

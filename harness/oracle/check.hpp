@@ -1,3 +1,4 @@
+// Checks a backend's answer against the reference.
 #pragma once
 
 #include <array>
@@ -7,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "common/elements.hpp"
+#include "model/elements.hpp"
 #include "oracle/reference.hpp"
 #include "uniq/detail/kernel.hpp"
 #include "uniq/views.hpp"
@@ -21,18 +22,23 @@ struct Answer {
       outputs{};  ///< Indexed by uniq::Output.
 };
 
-/// In bytes, indexed by uniq::Output. 0 for one that is not asked for.
+/// The bytes of each output, indexed by uniq::Output. 0 for an output that is not asked for.
 using OutputSizes = std::array<std::size_t, uniq::output_count>;
 
-/// What they must be.
+/// The sizes that a correct answer has.
 OutputSizes output_sizes(Elements input, const uniq::Options& options, const Reference& reference);
-/// The same for so many groups, where strings have the input's mean length. It reads no element.
+/// The sizes for a given number of groups, taking strings to have the input's mean length. It reads
+/// no element of the input.
 OutputSizes output_sizes(Elements input, const uniq::Options& options, std::size_t groups);
+/// The sizes if every element is distinct, which no answer can exceed.
 OutputSizes most_output_sizes(Elements input, const uniq::Options& options);
 
 /// Compares bits, and describes the first difference: its output, position, expected and actual
 /// value. `reference` is for the same input and options.
 std::optional<std::string> find_mismatch(Elements input, const uniq::Options& options,
                                          const Reference& reference, const Answer& answer);
+
+/// Adds the input's number to the text of a fault, if there are several inputs.
+std::string in_input(const std::string& fault, std::size_t input, std::size_t inputs);
 
 }  // namespace uniqbench

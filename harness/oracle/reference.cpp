@@ -27,7 +27,7 @@ Reference group_sorted(std::size_t size, ValueOf value_of, Less less, Same same)
     return less(a.value, b.value) || (!less(b.value, a.value) && a.position < b.position);
   };
 #ifdef UNIQ_THREAD_SANITIZER
-  std::ranges::sort(items, before);  // It cannot see the synchronisation inside TBB.
+  std::ranges::sort(items, before);  // ThreadSanitizer cannot see TBB's synchronisation.
 #else
   tbb::parallel_sort(items, before);
 #endif
@@ -71,20 +71,20 @@ Reference in_sorted_order(Elements input, NanRule nan) {
     return group_sorted(input.size(), value_of, std::less{}, std::equal_to{});
   };
   switch (kind_of(input.dtype)) {
-    case Kind::boolean: return group_by([&](std::size_t i) { return input.bits(i) != 0; });
-    case Kind::unsigned_integer: return group_by([&](std::size_t i) { return input.bits(i); });
-    case Kind::signed_integer:
+    case DTypeKind::boolean: return group_by([&](std::size_t i) { return input.bits(i) != 0; });
+    case DTypeKind::unsigned_integer: return group_by([&](std::size_t i) { return input.bits(i); });
+    case DTypeKind::signed_integer:
       return group_by([&](std::size_t i) { return signed_value(input.dtype, input.bits(i)); });
-    case Kind::string: return group_by([&](std::size_t i) { return input.string(i); });
-    case Kind::floating: break;
+    case DTypeKind::string: return group_by([&](std::size_t i) { return input.string(i); });
+    case DTypeKind::floating: break;
   }
   return group_floats(input, nan);
 }
 
-/// Rows compare as the ranks of their numbers do.
+/// Replaces each number by its rank among all the numbers, and compares the rows of ranks.
 Reference rows_in_sorted_order(const Items& rows, NanRule nan) {
   const Elements input = rows.array;
-  const bool apart = nan == NanRule::distinct && kind_of(input.dtype) == Kind::floating;
+  const bool apart = nan == NanRule::distinct && kind_of(input.dtype) == DTypeKind::floating;
   const auto ranks = in_sorted_order(input, apart ? NanRule::merge : nan).inverse;
   const auto compare = [&](std::size_t a, std::size_t b) {
     for (std::size_t column = 0; column < rows.columns(); ++column) {

@@ -1,11 +1,11 @@
-// The right answer, straight from the contract. It compares elements as C++ numbers, and shares no
-// code with the library: not even the key codec.
+// Computes the right answer directly from the definition of `unique`. It compares elements as C++
+// numbers and shares no code with the library, not even the key codec, so they cannot share a bug.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "common/items.hpp"
+#include "model/items.hpp"
 
 namespace uniqbench {
 

@@ -1,16 +1,22 @@
-"""What a peer is asked to do."""
+"""The task that a peer is given: the keys, and the options of the call."""
 
 import math
-import os
 import re
 from dataclasses import dataclass
 
 OUTPUTS = ("values", "inverse", "counts", "first_index", "offsets")
+ORDERS = ("sorted", "first", "any", "consecutive")
+NAN_RULES = ("merge", "distinct", "bitwise")
+INDEX_TYPES = ("int32", "int64")
 EXPONENT_BITS = {"float16": 5, "bfloat16": 8, "float32": 8, "float64": 11}
 
 
 class Failure(Exception):
-    """Its arguments are a cell's status and the reason."""
+    """Ends a cell with a status other than "ok"."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
 
 
 def decline_if(condition: bool, reason: str) -> None:
@@ -24,7 +30,7 @@ def width_of(dtype: str) -> int:
 
 @dataclass
 class Keys:
-    """One input. Strings have their offsets first, and then their data."""
+    """The input of one call."""
 
     data: memoryview
     shape: tuple[int, ...]
@@ -33,11 +39,18 @@ class Keys:
     def size(self) -> int:
         return math.prod(self.shape)
 
+    def split_strings(self) -> tuple[memoryview, memoryview]:
+        """Strings are stored as n + 1 offsets of int64 and then their bytes. Returns the two."""
+        offset_bytes = 8 * (self.size + 1)
+        return self.data[:offset_bytes], self.data[offset_bytes:]
+
 
 @dataclass
 class Task:
     dtype: str
     inputs: list[Keys]
+    #: `threads` as a number, with "all" resolved for this machine.
+    thread_count: int
     order: str
     nan: str
     outputs: list[str]
@@ -66,16 +79,12 @@ class Task:
     def is_float(self) -> bool:
         return self.dtype in EXPONENT_BITS
 
-    @property
-    def thread_count(self) -> int:
-        return self.threads if isinstance(self.threads, int) else len(os.sched_getaffinity(0))
-
-    def room(self, output: str) -> int:
-        """The bytes that the answer sheet has for it."""
+    def capacity(self, output: str) -> int:
+        """The number of bytes that the shared memory has for this output of one call."""
         return max(self.most_bytes(output, keys) for keys in self.inputs)
 
     def most_bytes(self, output: str, keys: Keys) -> int:
-        offsets = 8 * (keys.size + 1) if self.dtype == "string" else 0
+        offsets = len(keys.split_strings()[0]) if self.dtype == "string" else 0
         if output in ("values", "offsets"):
             return offsets if output == "offsets" else len(keys.data) - offsets
         count = keys.shape[self.axis or 0] if self.has_rows else keys.size

@@ -1,6 +1,10 @@
-"""Serves Python libraries as backends, over the protocol of docs/workers.md."""
+"""Serves Python libraries as backends, over the protocol of docs/workers.md.
 
-import ctypes
+worker.py                      serves the peers.
+worker.py FILE NAME            serves only the user's function NAME.
+worker.py --package FRAMEWORK  serves the backends of the package uniqbench, on that peer's arrays.
+"""
+
 import functools
 import gc
 import json
@@ -12,128 +16,128 @@ import struct
 import sys
 import time
 from collections.abc import Callable
-from importlib import metadata, util
+from importlib import import_module, metadata, util
 from pathlib import Path
 from typing import Any
 
-from libraries import PEERS
-from libraries.base import Library, Peer
-from libraries.function import import_function, peer_of
+import heap
+from libraries import find_peers
+from libraries.base import Call, Library, Peer, Stopwatch
+from libraries.function import function_peer, import_function
+from libraries.package import package_peer
 from task import OUTPUTS, Failure, Keys, Task
 
 PROTOCOL = 2
 SOCKET_FD = 3
+#: The size of each guard in the shared outputs, and of each header. Outputs are aligned to it.
 GUARD = 64
-PR_SET_THP_DISABLE = 41
-PR_GET_THP_DISABLE = 42
 
 Message = dict[str, Any]
 
 
-def own_bytes(file: str, field: str) -> int:
-    lines = Path("/proc/self", file).read_text().splitlines()
-    return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
+def read_inputs(keys_file: int, directory_file: int, count: int) -> list[Keys]:
+    """The directory has uint64 words for each input: its start, its bytes and its extents."""
 
-
-def prctl(option: int, value: int = 0) -> int:
-    return int(ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
-
-
-def bytes_at_rest() -> int:
-    were_off = prctl(PR_GET_THP_DISABLE) > 0
-    prctl(PR_SET_THP_DISABLE, True)
-    try:
-        ctypes.CDLL(None).malloc_trim(0)
-        Path("/proc/self/clear_refs").write_text("5")
-        return own_bytes("smaps_rollup", "Anonymous")
-    finally:
-        prctl(PR_SET_THP_DISABLE, were_off)
-
-
-def peak_host_bytes(call: Callable[[], object]) -> int:
-    """As measure/serving/meters.cpp does it."""
-    try:
-        before = bytes_at_rest()
-    except OSError:  # Some sandboxed kernels have neither file.
-        call()
-        return 0
-    _held = call()
-    not_private = own_bytes("status", "RssFile") + own_bytes("status", "RssShmem")
-    peak = max(own_bytes("smaps_rollup", "Anonymous"), own_bytes("status", "VmHWM") - not_private)
-    return max(0, peak - before)
-
-
-def read_inputs(files: list[int], count: int) -> list[Keys]:
     def mapped(file: int) -> memoryview:
         empty = os.fstat(file).st_size == 0
         return memoryview(b"" if empty else mmap.mmap(file, 0, mmap.MAP_PRIVATE, mmap.PROT_READ))
 
-    shared, words = mapped(files[0]), mapped(files[2]).cast("Q").tolist()
+    shared, words = mapped(keys_file), mapped(directory_file).cast("Q").tolist()
     stride = len(words) // count
     entries = (words[at : at + stride] for at in range(0, len(words), stride))
     return [Keys(shared[begin : begin + size], tuple(shape)) for begin, size, *shape in entries]
 
 
 @functools.cache
-def own_function() -> Callable[..., object]:
-    """`worker.py FILE NAME` serves that function alone."""
+def user_function() -> Callable[..., object]:
     return import_function(Path(sys.argv[1]), sys.argv[2])
 
 
+def serves_package() -> bool:
+    return sys.argv[1:2] == ["--package"]
+
+
 def find_peer(name: str) -> Peer:
-    return peer_of(own_function()) if sys.argv[1:] else PEERS[name]
+    if serves_package():
+        return package_peer(name, framework=sys.argv[2])
+    return function_peer(user_function()) if sys.argv[1:] else find_peers()[name]
+
+
+def wall_seconds(call: Call) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
 
 
 class Loaded:
-    """What a `load` message sets up."""
+    """One backend with its inputs, as a `load` message sets it up."""
 
     def __init__(self, message: Message, files: list[int]) -> None:
+        keys_file, outputs_file, directory_file = files
         self.task = task = Task(
             message["dtype"],
-            read_inputs(files, message["inputs"]),
-            stream=message.get("stream", False),
+            read_inputs(keys_file, directory_file, message["inputs"]),
+            message["thread_count"],
+            stream=message["stream"],
             **message["request"],
         )
-        self.sheet = mmap.mmap(files[1], 0)
+        self.cold = message["heap"] == "cold"
+        if self.cold:
+            heap.prepare_cold_heap()
+        # On a cold heap, a small call would pay for clearing a whole huge page. The C++ backends do
+        # not pay that, because they ask for huge pages only for large blocks.
+        small_and_cold = self.cold and 8 * task.size < heap.HUGE_PAGE
+        was_set = heap.allow_huge_pages(task.huge_pages and not small_and_cold)
+        if not was_set and not task.huge_pages:
+            raise Failure("unavailable", "cannot turn huge pages off")
+        self.shared_outputs = mmap.mmap(outputs_file, 0)
         self.library: Library = find_peer(message["backend"]).open(task)
-        self.inputs = [self.library.put_input(keys) for keys in task.inputs]
-        changing = any(keys.shape != task.inputs[0].shape for keys in task.inputs)
-        self.calls_per_turn = len(self.inputs) if changing or task.stream else 1
-        self.turn = -1
+        self.inputs = [self.library.make_input(keys) for keys in task.inputs]
+        shapes_differ = any(keys.shape != task.inputs[0].shape for keys in task.inputs)
+        # Where the calls differ in cost, only whole rotations through the inputs are timed.
+        self.least_batch = len(self.inputs) if shapes_differ or task.stream else 1
+        self.position = -1
 
     def call(self) -> object:
-        self.turn = (self.turn + 1) % len(self.inputs)
-        return self.library.unique(self.inputs[self.turn])
+        self.position = (self.position + 1) % len(self.inputs)
+        return self.library.unique(self.inputs[self.position])
 
     def answer(self) -> None:
+        """Writes each input's outputs to the shared memory, laid out as docs/workers.md says."""
         at = 0
-        rooms = [self.task.room(output) for output in OUTPUTS]
+        capacities = [self.task.capacity(output) for output in OUTPUTS]
         for keys, original in zip(self.inputs, self.task.inputs, strict=True):
-            groups, outputs = self.library.fetch_answer(self.library.unique(keys))
+            groups, outputs = self.library.output_bytes(self.library.unique(keys))
             header, at = at, at + GUARD
             sizes = []
-            for output, room in zip(OUTPUTS, rooms, strict=True):
+            for output, capacity in zip(OUTPUTS, capacities, strict=True):
                 data = outputs.get(output, memoryview(b""))
-                if len(data) > room:
+                if len(data) > capacity:
                     raise Failure(
-                        "wrong", f"{output}: expected at most {room} bytes, got {len(data)}"
+                        "wrong", f"{output}: expected at most {capacity} bytes, got {len(data)}"
                     )
-                self.sheet[at + GUARD : at + GUARD + len(data)] = data
+                self.shared_outputs[at + GUARD : at + GUARD + len(data)] = data
                 sizes.append(len(data))
-                at += -(-room // GUARD) * GUARD + 2 * GUARD
-            struct.pack_into("<q5Q", self.sheet, header, groups, *sizes)
-            if self.library.fetch_input(keys) != bytes(original.data):
+                at += -(-capacity // GUARD) * GUARD + 2 * GUARD
+            struct.pack_into("<q5Q", self.shared_outputs, header, groups, *sizes)
+            if self.library.input_bytes(keys) != bytes(original.data):
                 raise Failure("wrong", "the input was changed")
 
     def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
-        self.library.check_timing()  # Not before, since `verify` times nothing.
-        self.call()  # As a warm-up.
+        """Makes calls for about `seconds`, and returns the mean time of one."""
+        self.library.check_timing()  # It is not checked on loading, as `verify` times nothing.
+        self.time_batch(self.least_batch)  # As a warm-up.
+        stopwatch = self.library.cold_stopwatch(flush_bytes) if flush_bytes else wall_seconds
         calls, total = 0, 0.0
-        cold = self.library.cold_stopwatch(flush_bytes) if flush_bytes else None
-        while total < seconds:
-            # Doubling batches keep the clock's own cost out of short calls.
-            batch = self.calls_per_turn if cold else max(self.calls_per_turn, calls)
-            total += sum(cold(self.call) for _ in range(batch)) if cold else self.time_batch(batch)
+        end = time.perf_counter() + seconds
+        while calls == 0 or time.perf_counter() < end:
+            if flush_bytes or self.cold:
+                batch = self.least_batch
+                total += sum(self.time_one(stopwatch) for _ in range(batch))
+            else:
+                # Doubling batches keep the clock's own cost out of short calls.
+                batch = max(self.least_batch, calls)
+                total += self.time_batch(batch)
             calls += batch
         return 1e9 * total / calls
 
@@ -142,9 +146,14 @@ class Loaded:
         times: list[float] = []
         end = time.perf_counter() + seconds
         while len(times) < 2 or time.perf_counter() < end:
-            times += [self.time_batch(1) for _ in self.inputs]
+            times += [self.time_one(wall_seconds) for _ in self.inputs]
         cuts = statistics.quantiles(times, n=100, method="inclusive")
         return {"median_ns": 1e9 * cuts[49], "p99_ns": 1e9 * cuts[98]}
+
+    def time_one(self, stopwatch: Stopwatch) -> float:
+        if self.cold:
+            heap.release_free_memory()
+        return stopwatch(self.call)
 
     def time_batch(self, calls: int) -> float:
         start = time.perf_counter()
@@ -152,59 +161,79 @@ class Loaded:
             self.call()
         return time.perf_counter() - start
 
-    def memory(self) -> Message:
-        times = []
+    def memory(self, calls: int) -> Message:
+        """Measures the peak over the first `calls` inputs, and the time and route of the first."""
+        times, routes = [], []
 
-        def call() -> object:
-            start = time.perf_counter_ns()
-            outputs = self.library.unique(self.inputs[0])  # Where lengths change it is the longest.
-            times.append(time.perf_counter_ns() - start)
+        def make_calls() -> object:
+            for keys in self.inputs[:calls]:
+                outputs = None  # One call's outputs are freed before the next.
+                start = time.perf_counter_ns()
+                outputs, route = self.library.unique_with_route(keys)
+                times.append(time.perf_counter_ns() - start)
+                routes.append(route)
             return outputs
 
+        self.library.release_buffers()
         return {
-            "peak_bytes": peak_host_bytes(call),
+            "peak_bytes": heap.peak_host_bytes(make_calls),
             "ns": times[0],
-            "device_bytes": self.library.peak_device_bytes(call),
+            "device_bytes": self.library.peak_device_bytes(make_calls),
             "scratch_bytes": 0,
-            "route": "",
+            "route": routes[0],
         }
 
 
 def describe_function() -> Message:
-    about = (own_function().__doc__ or "").strip().partition("\n")[0] or "A Python function"
+    about = (user_function().__doc__ or "").strip().partition("\n")[0] or "A Python function"
     reason = "" if util.find_spec("numpy") else "this Python has no numpy"
     backend = {"name": sys.argv[2], "description": about[:200], "device": "cpu", "reason": reason}
     return {"protocol": PROTOCOL, "backends": [backend]}
 
 
+def version_of(module: str) -> str:
+    """The version of the package that installed the module, or "" if no package did."""
+    try:
+        return metadata.version(module)
+    except metadata.PackageNotFoundError:
+        # The package has another name, such as tensorflow-cpu. Finding it is slow, because that
+        # reads every installed package's list of files.
+        packages = metadata.packages_distributions().get(module)
+        return metadata.version(packages[0]) if packages else ""
+
+
 def describe() -> Message:
-    """It imports no peer, since that takes seconds."""
-    packages = metadata.packages_distributions()
+    """Lists the backends. It does not import the peers' libraries, which would take seconds."""
+    if serves_package():
+        return {"protocol": PROTOCOL, "version": import_module("uniqbench").__version__}
+    if sys.argv[1:]:
+        return describe_function()
     backends = []
-    for name, peer in PEERS.items():
+    for name, peer in find_peers().items():
         missing = [module for module in (peer.module, "numpy") if util.find_spec(module) is None]
-        versions = [metadata.version(package) for package in packages.get(peer.module, [])]
+        version = "" if peer.module in missing else version_of(peer.module)
         reason = f"this Python has no {missing[0]}" if missing else ""
-        backends.append({"name": name, "reason": reason, "version": "".join(versions[:1])})
+        backends.append({"name": name, "reason": reason, "version": version})
     return {"protocol": PROTOCOL, "backends": backends}
 
 
 class Server:
     def __init__(self) -> None:
         self.loaded: Loaded | None = None
-        self.huge_pages = True
 
     def handle(self, message: Message, files: list[int]) -> Message:
         op = message["op"]
         if op == "describe":
-            return describe_function() if sys.argv[1:] else describe()
+            return describe()
         if op in ("load", "unload"):
             self.loaded = None
             gc.collect()
-            if op == "load":
-                self.allow_huge_pages(message["request"]["huge_pages"])
-                self.loaded = Loaded(message, files)
-            return {}
+            gc.freeze()  # Later collections skip the imported modules, which take milliseconds.
+            if op == "unload":
+                heap.release_free_memory()  # An idle worker should hold little memory.
+                return {}
+            self.loaded = Loaded(message, files)
+            return {"heap": message["heap"]}
         if self.loaded is None:
             raise RuntimeError("nothing is loaded")
         if op in ("answer", "answer_as_timed"):
@@ -215,41 +244,36 @@ class Server:
         if op == "time_each":
             return self.loaded.time_each_call(message["seconds"])
         if op == "memory":
-            return self.loaded.memory()
+            return self.loaded.memory(message["calls"])
         raise RuntimeError(f"unknown op {op}")
-
-    def allow_huge_pages(self, allowed: bool) -> None:
-        if allowed == self.huge_pages:
-            return
-        if prctl(PR_SET_THP_DISABLE, not allowed) != 0:
-            raise Failure("unavailable", "cannot turn huge pages off")
-        self.huge_pages = allowed
 
     def reply_to(self, message: Message, files: list[int]) -> Message:
         try:
             return self.handle(message, files) | {"status": "ok"}
         except Failure as failure:
-            status, reason = failure.args
+            status, reason = failure.status, str(failure)
         except Exception as error:
-            full = isinstance(error, MemoryError) or "out of memory" in str(error).lower()
-            status = "out_of_memory" if full else "crashed"
+            # PyTorch and CuPy report some failed allocations on the GPU as a RuntimeError, so only
+            # the text shows the cause.
+            no_memory = isinstance(error, MemoryError) or "out of memory" in str(error).lower()
+            status = "out_of_memory" if no_memory else "crashed"
             reason = f"it threw: {type(error).__name__}: {error}"
         self.loaded = None
         return {"status": status, "reason": reason[:2000]}
 
 
 def serve() -> None:
-    gc.disable()  # A collection would land in some call's time.
-    line = socket.socket(fileno=SOCKET_FD)
+    gc.disable()  # A collection would count towards the time of some call.
+    channel = socket.socket(fileno=SOCKET_FD)
     server = Server()
     while True:
-        packet, files, _, _ = socket.recv_fds(line, 1 << 16, 3)
+        packet, files, _, _ = socket.recv_fds(channel, 1 << 16, 3)
         if not packet:
             return
         reply = server.reply_to(json.loads(packet), files)
         for file in files:
             os.close(file)
-        line.send(json.dumps(reply).encode())
+        channel.send(json.dumps(reply).encode())
 
 
 if __name__ == "__main__":

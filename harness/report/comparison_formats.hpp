@@ -20,7 +20,7 @@ std::string comparison_junit(const Comparison& comparison);
 /// "Failed: 1 slower, 9 same."
 std::string summary_of(const Comparison& comparison);
 std::string thresholds_text(const Comparison& comparison);
-/// Its figures and its reason, in a sentence.
+/// The cell's figures and its reason, in a sentence.
 std::string details_of(const ComparedCell& cell);
 
 }  // namespace uniqbench

@@ -1,9 +1,11 @@
+// The data of a comparison's HTML page. page/comparison.js draws it.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "common/quantile.hpp"
+#include "model/json.hpp"
+#include "model/quantile.hpp"
 #include "report/comparison_formats.hpp"
 #include "report/labels.hpp"
 #include "report/page/assets.hpp"
@@ -25,9 +27,9 @@ Json page_row(const ComparedCell& cell, bool strict) {
   const Interval time = timed ? cell.time->interval : Interval{};
   return {{"id", now.id()},
           {"backend", now.backend},
-          {"workload", label_of(now.workload) + "; " + label_of(now.request)},
+          {"workload", label_of(now.workload) + "; " + label_of(now.settings)},
           {"dtype", name_of(now.workload.dtype)},
-          {"order", name_of(now.request.options.order)},
+          {"order", name_of(now.settings.options.order)},
           {"verdict", name_of(cell.overall())},
           {"moved", cell.verdict == Verdict::slower || cell.verdict == Verdict::faster},
           {"fails", cell.fails(strict)},
@@ -36,7 +38,7 @@ Json page_row(const ComparedCell& cell, bool strict) {
           {"high", null_unless(bounded, std::exp(time.high))},
           {"before", median_or_null(cell.baseline)},
           {"after", median_or_null(now)},
-          {"bytes", timed ? Json(cell.memory->interval.estimate) : Json()},
+          {"bytes", cell.memory ? Json(cell.memory->interval.estimate) : Json()},
           {"reason", cell.reason}};
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/json.hpp"
 #include "report/escapes.hpp"
 
 namespace uniqbench {
@@ -25,6 +26,8 @@ Csv::Csv(const std::vector<std::string>& columns)
   std::ranges::replace(text_, '/', '_');
   for (const std::string& column : columns) columns_.emplace_back("/" + column);
 }
+
+Csv::~Csv() = default;
 
 void Csv::add(const Json& row) {
   for (const Json::json_pointer& column : columns_) {

@@ -1,16 +1,22 @@
+// Writes CSV from rows that are given as JSON objects.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "common/json.hpp"
+#include "model/json_fwd.hpp"
 
 namespace uniqbench {
 
 class Csv {
  public:
-  /// Each is the path of a value in a row. "baseline/median_ns" is headed "baseline_median_ns".
+  /// Each column is the path of a value in a row. "baseline/median_ns" is headed
+  /// "baseline_median_ns".
   explicit Csv(const std::vector<std::string>& columns);
+
+  Csv(const Csv&) = delete;
+  Csv& operator=(const Csv&) = delete;
+  ~Csv();
 
   /// What is absent or null is left empty, and a list of words is joined by "+".
   void add(const Json& row);
@@ -18,7 +24,7 @@ class Csv {
   const std::string& text() const { return text_; }
 
  private:
-  std::vector<Json::json_pointer> columns_;
+  std::vector<nlohmann::json_pointer<std::string>> columns_;
   std::string text_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "common/text.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 namespace {

@@ -1,4 +1,4 @@
-// Users' text, made to stay text in other formats. Each result is printable and on one line.
+// Escapes users' text for other formats. Each result is printable and on one line.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ std::string markdown_text(std::string_view text);
 /// For an element or an attribute in double quotes.
 std::string xml_text(std::string_view text);
 
-/// One that a spreadsheet would take for a formula gets an apostrophe first.
+/// A field that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string csv_field(std::string_view text);
 
 }  // namespace uniqbench

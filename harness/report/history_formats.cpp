@@ -7,13 +7,12 @@
 #include <cmath>
 #include <limits>
 
-#include "common/json.hpp"
-#include "common/quantile.hpp"
+#include "model/json.hpp"
+#include "model/quantile.hpp"
 #include "report/csv.hpp"
 #include "report/escapes.hpp"
 #include "report/labels.hpp"
-#include "store/machine.hpp"
-#include "store/manifest.hpp"
+#include "store/differences.hpp"
 
 namespace uniqbench {
 namespace {
@@ -21,63 +20,63 @@ namespace {
 constexpr int history_schema_version = 1;
 constexpr std::size_t spark_width = 24;
 
-std::string run_text(const RunDigest& run) { return with_commit(run.folder, *run.manifest); }
+std::string run_text(const RunDigest& run) { return with_commit(run.folder, run.manifest.build); }
 
-std::vector<Difference> differences_at(const Shift& shift, const MachineHistory& machine) {
-  return differences_of_setup(*machine.runs[shift.before].manifest,
-                              *machine.runs[shift.after].manifest);
+std::vector<Difference> differences_at(const TrendChange& change, const MachineHistory& machine) {
+  return differences_of_setup(machine.runs[change.before].manifest,
+                              machine.runs[change.after].manifest);
 }
 
-std::string bars_of(const Track& track, const MachineHistory& machine, double threshold) {
+std::string bars_of(const CellHistory& cell, const MachineHistory& machine, double threshold) {
   std::vector<std::optional<double>> by_run(machine.runs.size());
-  for (std::size_t i = 0; i < track.runs.size(); ++i) by_run[track.runs[i]] = track.log_ns[i];
+  for (std::size_t i = 0; i < cell.runs.size(); ++i) by_run[cell.runs[i]] = cell.log_ns[i];
   return sparkline(by_run, spark_width, 4 * std::log1p(threshold));
 }
 
-std::string latest_text(const Track& track) {
-  return track.failure ? "-" : time_text(std::exp(track.log_ns.back()));
+std::string latest_text(const CellHistory& cell) {
+  return cell.failure ? "-" : time_text(std::exp(cell.log_ns.back()));
 }
 
 Json run_json(const RunDigest& run) {
-  const std::string commit = text_at(*run.manifest, "/build/commit");
   return {{"folder", run.folder},
           {"started", run.started},
-          {"commit", null_unless(!commit.empty(), commit)}};
+          {"commit", null_if_empty(run.manifest.build.commit)}};
 }
 
-/// Without the digits that the logarithm disturbed.
+/// Undoes the logarithm, and rounds away the error that it introduced.
 double nanoseconds(double log_ns) { return std::round(std::exp(log_ns) * 1e3) / 1e3; }
 
-Json track_json(const Track& track, const MachineHistory& machine) {
-  Json shifts = Json::array();
-  for (const Shift& shift : track.shifts) {
-    shifts.push_back({{"kind", name_of(shift.kind)},
-                      {"confirmed", shift.confirmed},
-                      {"ratio", std::exp(shift.to - shift.from)},
-                      {"from_ns", nanoseconds(shift.from)},
-                      {"to_ns", nanoseconds(shift.to)},
-                      {"before", run_json(machine.runs[shift.before])},
-                      {"after", run_json(machine.runs[shift.after])},
-                      {"differences", to_json(differences_at(shift, machine))}});
+Json cell_history_json(const CellHistory& cell, const MachineHistory& machine) {
+  Json changes = Json::array();
+  for (const TrendChange& change : cell.changes) {
+    changes.push_back({{"kind", name_of(change.kind)},
+                       {"confirmed", change.confirmed},
+                       {"with_floor", change.with_floor},
+                       {"ratio", std::exp(change.to - change.from)},
+                       {"from_ns", nanoseconds(change.from)},
+                       {"to_ns", nanoseconds(change.to)},
+                       {"before", run_json(machine.runs[change.before])},
+                       {"after", run_json(machine.runs[change.after])},
+                       {"differences", to_json(differences_at(change, machine))}});
   }
   Json failure;
-  if (track.failure) {
-    failure = {{"status", name_of(track.failure->status)},
-               {"since", run_json(machine.runs[track.failure->since])}};
+  if (cell.failure) {
+    failure = {{"status", name_of(cell.failure->status)},
+               {"since", run_json(machine.runs[cell.failure->since])}};
   }
-  return {{"id", track.id},
-          {"changes", shifts},
+  return {{"id", cell.id},
+          {"changes", changes},
           {"failure", failure},
-          {"median_ns", times_by_run(track, machine)}};
+          {"median_ns", times_by_run(cell, machine)}};
 }
 
 }  // namespace
 
 std::string machine_title(const MachineHistory& machine) {
-  return fmt::format("{}: {}, {} to {}", describe_machine(*machine.runs.back().manifest),
-                     counted(machine.runs.size(), "run"),
-                     machine.runs.front().started.substr(0, 10),
-                     machine.runs.back().started.substr(0, 10));
+  return fmt::format(
+      "{}: {} with {}, {} to {}", describe_machine(machine.runs.back().manifest.machine),
+      counted(machine.runs.size(), "run"), method_of(machine.runs.back().manifest),
+      machine.runs.front().started.substr(0, 10), machine.runs.back().started.substr(0, 10));
 }
 
 std::string machine_summary(const MachineHistory& machine, double threshold) {
@@ -85,52 +84,54 @@ std::string machine_summary(const MachineHistory& machine, double threshold) {
     return fmt::format("Too few runs to find changes reliably: that takes {}.",
                        MachineHistory::least_runs);
   }
-  std::array<std::size_t, names<ShiftKind>.size()> counts{};
+  std::array<std::size_t, names<TrendKind>.size()> counts{};
   std::size_t unconfirmed = 0;
-  for (const Track& track : machine.tracks) {
-    for (const Shift& shift : track.shifts) {
-      ++counts.at(static_cast<std::size_t>(shift.kind));
-      unconfirmed += shift.confirmed ? 0 : 1;
+  for (const CellHistory& cell : machine.cells) {
+    for (const TrendChange& change : cell.changes) {
+      ++counts.at(static_cast<std::size_t>(change.kind));
+      unconfirmed += change.confirmed ? 0 : 1;
     }
   }
   return fmt::format("{}{} and {} of over {:g}%, in {}.", counted(counts[0], "step"),
                      unconfirmed > 0 ? fmt::format(" ({} unconfirmed)", unconfirmed) : "",
                      counted(counts[1], "drift"), 100 * threshold,
-                     counted(machine.tracks.size(), "cell"));
+                     counted(machine.cells.size(), "cell"));
 }
 
-std::vector<std::string> events_of(const Track& track, const MachineHistory& machine) {
+std::vector<std::string> events_of(const CellHistory& cell, const MachineHistory& machine) {
   std::vector<std::string> events;
-  for (const Shift& shift : track.shifts) {
+  for (const TrendChange& change : cell.changes) {
     std::string& text = events.emplace_back(fmt::format(
-        "{}{} of {}, {} to {}, between {} and {}", shift.confirmed ? "" : "unconfirmed ",
-        name_of(shift.kind), change_text(shift.to - shift.from), time_text(std::exp(shift.from)),
-        time_text(std::exp(shift.to)), run_text(machine.runs[shift.before]),
-        run_text(machine.runs[shift.after])));
-    for (const Difference& difference : differences_at(shift, machine)) {
+        "{}{} of {}, {} to {}, between {} and {}", change.confirmed ? "" : "unconfirmed ",
+        name_of(change.kind), change_text(change.to - change.from),
+        time_text(std::exp(change.from)), time_text(std::exp(change.to)),
+        run_text(machine.runs[change.before]), run_text(machine.runs[change.after])));
+    if (change.with_floor) text += "; the floor moved with it, so the machine changed speed";
+    for (const Difference& difference : differences_at(change, machine)) {
       text += "; " + difference.text();
     }
   }
-  if (track.failure) {
-    events.push_back(fmt::format("{} since {}", name_of(track.failure->status),
-                                 run_text(machine.runs[track.failure->since])));
+  if (cell.failure) {
+    events.push_back(fmt::format("{} since {}", name_of(cell.failure->status),
+                                 run_text(machine.runs[cell.failure->since])));
   }
   return events;
 }
 
-std::vector<const Track*> sorted_tracks(const MachineHistory& machine, bool eventful_first) {
-  std::vector<const Track*> tracks(machine.tracks.size());
-  std::ranges::transform(machine.tracks, tracks.begin(), [](const Track& track) { return &track; });
-  std::ranges::stable_sort(tracks, {}, [&](const Track* track) {
-    return (track->failure || !track->shifts.empty()) != eventful_first;
+std::vector<const CellHistory*> sorted_cells(const MachineHistory& machine, bool eventful_first) {
+  std::vector<const CellHistory*> cells(machine.cells.size());
+  std::ranges::transform(machine.cells, cells.begin(),
+                         [](const CellHistory& cell) { return &cell; });
+  std::ranges::stable_sort(cells, {}, [&](const CellHistory* cell) {
+    return (cell->failure || !cell->changes.empty()) != eventful_first;
   });
-  return tracks;
+  return cells;
 }
 
-Json times_by_run(const Track& track, const MachineHistory& machine) {
+Json times_by_run(const CellHistory& cell, const MachineHistory& machine) {
   Json times(machine.runs.size(), Json());
-  for (std::size_t i = 0; i < track.runs.size(); ++i) {
-    times[track.runs[i]] = nanoseconds(track.log_ns[i]);
+  for (std::size_t i = 0; i < cell.runs.size(); ++i) {
+    times[cell.runs[i]] = nanoseconds(cell.log_ns[i]);
   }
   return times;
 }
@@ -165,11 +166,11 @@ std::string history_text(const History& history, const Palette& paint) {
   std::string text;
   for (const MachineHistory& machine : history.machines) {
     text += (text.empty() ? "" : "\n") + paint(Style::bold, wrap(machine_title(machine)));
-    // A terminal leaves the end in sight.
-    for (const Track* track : sorted_tracks(machine, /*eventful_first=*/false)) {
-      text += fmt::format("  {} {:>8}  {}\n", bars_of(*track, machine, history.threshold),
-                          latest_text(*track), printable(track->id));
-      for (const std::string& event : events_of(*track, machine)) {
+    // Cells with changes come last, because the end of the output stays visible in a terminal.
+    for (const CellHistory* cell : sorted_cells(machine, /*eventful_first=*/false)) {
+      text += fmt::format("  {} {:>8}  {}\n", bars_of(*cell, machine, history.threshold),
+                          latest_text(*cell), printable(cell->id));
+      for (const std::string& event : events_of(*cell, machine)) {
         text += paint(Style::bold, wrap(event, 6, 8));
       }
     }
@@ -184,13 +185,13 @@ std::string history_markdown(const History& history) {
     text += fmt::format(
         "### uniqbench on {}\n\n{}\n\n| Cell | Trend | Latest | Changes |\n|---|---|--:|---|\n",
         markdown_text(machine_title(machine)), machine_summary(machine, history.threshold));
-    for (const Track* track : sorted_tracks(machine, /*eventful_first=*/true)) {
+    for (const CellHistory* cell : sorted_cells(machine, /*eventful_first=*/true)) {
       std::string events;
-      for (const std::string& event : events_of(*track, machine)) {
+      for (const std::string& event : events_of(*cell, machine)) {
         events += (events.empty() ? "" : "<br>") + markdown_text(event);
       }
-      text += fmt::format("| {} | {} | {} | {} |\n", markdown_text(track->id),
-                          bars_of(*track, machine, history.threshold), latest_text(*track), events);
+      text += fmt::format("| {} | {} | {} | {} |\n", markdown_text(cell->id),
+                          bars_of(*cell, machine, history.threshold), latest_text(*cell), events);
     }
     text += "\n";
   }
@@ -203,8 +204,9 @@ std::string history_json(const History& history) {
     Json runs = Json::array();
     for (const RunDigest& run : machine.runs) runs.push_back(run_json(run));
     Json cells = Json::array();
-    for (const Track& track : machine.tracks) cells.push_back(track_json(track, machine));
-    machines.push_back({{"machine", describe_machine(*machine.runs.back().manifest)},
+    for (const CellHistory& cell : machine.cells) cells.push_back(cell_history_json(cell, machine));
+    machines.push_back({{"machine", describe_machine(machine.runs.back().manifest.machine)},
+                        {"method", method_of(machine.runs.back().manifest)},
                         {"runs", std::move(runs)},
                         {"cells", std::move(cells)}});
   }
@@ -214,12 +216,13 @@ std::string history_json(const History& history) {
 }
 
 std::string history_csv(const History& history) {
-  Csv csv({"machine", "started", "commit", "folder", "id", "status", "median_ns"});
+  Csv csv({"machine", "started", "commit", "folder", "id", "status", "median_ns", "method"});
   for (const MachineHistory& machine : history.machines) {
     for (const RunDigest& run : machine.runs) {
       Json row = run_json(run);
-      row["machine"] = describe_machine(*run.manifest);
-      for (const RunDigest::Entry& entry : run.entries) {
+      row["machine"] = describe_machine(run.manifest.machine);
+      row["method"] = method_of(run.manifest);
+      for (const RunDigest::Measurement& entry : run.measurements) {
         row["id"] = entry.id;
         row["status"] = name_of(entry.status);
         row["median_ns"] = null_unless(entry.status == Status::ok, entry.median_ns);

@@ -1,42 +1,44 @@
+// The data of a history's HTML page. page/history.js draws it.
 #include <algorithm>
 #include <cmath>
 
+#include "model/json.hpp"
 #include "report/history_formats.hpp"
 #include "report/page/assets.hpp"
 #include "report/page_frame.hpp"
 #include "report/pages.hpp"
-#include "store/manifest.hpp"
 
 namespace uniqbench {
 namespace {
 
-Json page_track(const Track& track, const MachineHistory& machine) {
-  const std::vector<std::string> events = events_of(track, machine);
-  Json shifts = Json::array();
-  for (const Shift& shift : track.shifts) {
-    shifts.push_back({{"before", shift.before},
-                      {"after", shift.after},
-                      {"from", std::exp(shift.from)},
-                      {"to", std::exp(shift.to)},
-                      {"text", events[shifts.size()]}});
+Json page_cell_history(const CellHistory& cell, const MachineHistory& machine) {
+  const std::vector<std::string> events = events_of(cell, machine);
+  Json changes = Json::array();
+  for (const TrendChange& change : cell.changes) {
+    changes.push_back({{"before", change.before},
+                       {"after", change.after},
+                       {"from", std::exp(change.from)},
+                       {"to", std::exp(change.to)},
+                       {"text", events[changes.size()]}});
   }
-  return {{"id", track.id},
-          {"ns", times_by_run(track, machine)},
-          {"latest", track.failure ? Json() : Json(std::exp(track.log_ns.back()))},
-          {"shifts", shifts},
+  return {{"id", cell.id},
+          {"ns", times_by_run(cell, machine)},
+          {"latest", cell.failure ? Json() : Json(std::exp(cell.log_ns.back()))},
+          {"changes", changes},
           {"events", events}};
 }
 
 Json page_machine(const MachineHistory& machine) {
   const auto run_json = [](const RunDigest& run) {
-    return Json{{"name", with_commit(run.folder, *run.manifest)},
+    return Json{{"name", with_commit(run.folder, run.manifest.build)},
                 {"started", run.started},
-                {"commit", commit_of(*run.manifest)}};
+                {"commit", short_commit(run.manifest.build)}};
   };
   return {{"name", machine_title(machine)},
           {"runs", array_of(machine.runs, run_json)},
-          {"tracks", array_of(sorted_tracks(machine, /*eventful_first=*/true),
-                              [&](const Track* track) { return page_track(*track, machine); })}};
+          {"cells",
+           array_of(sorted_cells(machine, /*eventful_first=*/true),
+                    [&](const CellHistory* cell) { return page_cell_history(*cell, machine); })}};
 }
 
 }  // namespace
@@ -47,16 +49,16 @@ std::string history_page(const History& history, const std::string& command) {
             {machine_summary(latest, history.threshold), "On " + machine_title(latest) + "."}};
   Json machines = Json::array();
   for (const MachineHistory& machine : history.machines) {
-    const std::string place = "On " + machine_title(machine) + ": ";
+    const std::string where = "On " + machine_title(machine) + ": ";
     if (&machine != &latest) {
-      page.answer.push_back(place + machine_summary(machine, history.threshold));
+      page.answer.push_back(where + machine_summary(machine, history.threshold));
     }
     machines.insert(&machine == &latest ? machines.begin() : machines.end(), page_machine(machine));
     page.facts.emplace_back("Machine", machine_title(machine));
-    for (const Track& track : machine.tracks) {
-      if (!track.failure) continue;
-      page.failures.push_back({(history.machines.size() > 1 ? place : "") + track.id + ": " +
-                               events_of(track, machine).back()});
+    for (const CellHistory& cell : machine.cells) {
+      if (!cell.failure) continue;
+      page.failures.push_back({(history.machines.size() > 1 ? where : "") + cell.id + ": " +
+                               events_of(cell, machine).back()});
     }
   }
   page.command = command;

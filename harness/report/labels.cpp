@@ -34,6 +34,11 @@ std::string label_of(const CallTimes& calls) {
                      time_text(calls.p99_ns));
 }
 
+std::string label_of(const MemoryUse& memory) {
+  const auto bytes = memory.headline();
+  return bytes ? bytes_text(*bytes) : "-";
+}
+
 std::string label_of(const WorkloadRecord& workload) {
   if (workload.inputs == 0) return printable(workload.id);
   // A file's id has its column too.
@@ -41,8 +46,11 @@ std::string label_of(const WorkloadRecord& workload) {
       workload.input.empty() ? workload.stream : workload.id.substr(workload.id.find('=') + 1));
   std::string size = (workload.mean_size > 0 ? "up to " : "") + short_count(workload.size);
   if (workload.columns > 0) size += " x " + short_count(workload.columns);
-  const std::string distinct =
+  std::string distinct =
       workload.distinct == workload.size ? "all" : short_count(workload.distinct);
+  if (const auto& calls = workload.calls; calls && calls->distinct.least < calls->distinct.most) {
+    distinct = short_count(calls->distinct.least) + " to " + short_count(calls->distinct.most);
+  }
   if (!workload.stream.empty()) return fmt::format("{} {}, {} distinct", name, size, distinct);
   std::string label = fmt::format("{} {}, {} distinct", name_of(workload.dtype), size, distinct);
   if (!name.empty()) return name + ": " + label;
@@ -53,17 +61,17 @@ std::string label_of(const WorkloadRecord& workload) {
   return printable(label);
 }
 
-std::string label_of(const Request& request) {
-  const uniq::Options& options = request.options;
-  const std::string others = unusual_axes_of(request);
+std::string label_of(const CallSettings& settings) {
+  const uniq::Options& options = settings.options;
+  const std::string others = unusual_axes_of(settings);
   return fmt::format("{} order, {}, {}{}{}", name_of(options.order), outputs_text(options),
                      options.threads == 0 ? "all threads" : counted(options.threads, "thread"),
                      others.empty() ? "" : ", ", others);
 }
 
-std::string unusual_axes_of(const Request& request) {
-  const Request plain;
-  const uniq::Options& options = request.options;
+std::string unusual_axes_of(const CallSettings& settings) {
+  const CallSettings plain;
+  const uniq::Options& options = settings.options;
   std::vector<std::string> parts;
   if (options.nan != plain.options.nan) parts.push_back("NaN " + name_of(options.nan));
   if (options.index_type != plain.options.index_type) {
@@ -71,13 +79,13 @@ std::string unusual_axes_of(const Request& request) {
   }
   if (options.axis) parts.push_back(fmt::format("axis {}", *options.axis));
   if (options.padded) parts.emplace_back("padded");
-  if (request.allocation != plain.allocation) {
-    parts.push_back("memory " + name_of(request.allocation));
+  if (settings.allocation != plain.allocation) {
+    parts.push_back("memory " + name_of(settings.allocation));
   }
-  if (request.residency != plain.residency) {
-    parts.push_back("keys on the " + name_of(request.residency));
+  if (settings.residency != plain.residency) {
+    parts.push_back("keys on the " + name_of(settings.residency));
   }
-  if (!request.huge_pages) parts.emplace_back("no huge pages");
+  if (!settings.huge_pages) parts.emplace_back("no huge pages");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

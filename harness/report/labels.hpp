@@ -1,4 +1,4 @@
-// Short descriptions of figures, workloads and requests for people. Ids are for programs.
+// Short labels of figures, workloads and call settings, for people to read.
 #pragma once
 
 #include <string>
@@ -17,12 +17,15 @@ std::string change_text(double log_ratio);
 /// "a call: median 41.0 us, 99th percentile 95.2 us"
 std::string label_of(const CallTimes& calls);
 
+/// "12.5 MiB", or "-" if it could not be measured.
+std::string label_of(const MemoryUse& memory);
+
 /// "int64 1M, 10k distinct, zipf:1.05"
 std::string label_of(const WorkloadRecord& workload);
 
 /// "first order, inverse+counts, 1 thread", and any other axis that is not at its default.
-std::string label_of(const Request& request);
-/// Only those others, or nothing.
-std::string unusual_axes_of(const Request& request);
+std::string label_of(const CallSettings& settings);
+/// Only those other axes. Empty if they all have their defaults.
+std::string unusual_axes_of(const CallSettings& settings);
 
 }  // namespace uniqbench

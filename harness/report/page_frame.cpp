@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "model/json.hpp"
 #include "report/escapes.hpp"
 #include "report/page/assets.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// Inside a script element, only a `<` can end it.
+/// JSON that is safe inside a script element. Only a `<` can end the element, so each one is
+/// escaped.
 std::string script_json(const Json& data) {
   std::string text;
   for (const char c : json_line(data)) {

@@ -1,11 +1,11 @@
-// What all the pages have. page/common.js lays it out.
+// The parts that every HTML page has. page/common.js lays them out.
 #pragma once
 
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "common/json.hpp"
+#include "model/json_fwd.hpp"
 
 namespace uniqbench {
 
@@ -17,13 +17,13 @@ struct Page {
   using Texts = std::vector<std::string>;
 
   std::string title;
-  Texts answer;  ///< A sentence, and then those that back it.
+  Texts answer;  ///< The headline, and then the sentences that support it.
   std::vector<Failure> failures{};
   std::vector<std::pair<std::string, Texts>> lists{};  ///< By title. An empty one is left out.
   std::vector<std::pair<std::string, std::string>> facts{};
   std::string command{};
 
-  /// `script` draws the rest, from the fields of `data`.
+  /// The whole page. `script` draws the parts that are particular to it, from `data`.
   std::string html(const char* script, Json data) const;
 };
 

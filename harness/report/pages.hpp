@@ -9,8 +9,8 @@
 
 namespace uniqbench {
 
-std::string run_page(const StoredRun& run, const Advice& advice);
-/// With the advice for all its cells, under the wishes that it was measured for.
+std::string run_page(const StoredRun& run, const RecommendationReport& report);
+/// Recommends from all the run's cells, under the constraints that the run was measured with.
 std::string run_page(const StoredRun& run);
 
 std::string comparison_page(const Comparison& comparison);

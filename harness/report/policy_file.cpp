@@ -13,25 +13,26 @@
 namespace uniqbench {
 namespace {
 
-/// A measurement stands for sizes and distinct counts this many times smaller and larger. Without
-/// it, a policy from one file would hold for no other.
+/// A measurement stands for sizes and distinct counts this many times smaller and larger. Otherwise
+/// a policy that was fitted to one file would apply to no other.
 constexpr double reach = 2;
 
-std::string value_text(Fact fact, double value) {
-  if (fact == Fact::dtype) return name_of(static_cast<uniq::DType>(static_cast<int>(value)));
-  if (fact == Fact::order) return name_of(static_cast<uniq::Order>(static_cast<int>(value)));
+std::string value_text(Feature feature, double value) {
+  if (feature == Feature::dtype) return name_of(static_cast<uniq::DType>(static_cast<int>(value)));
+  if (feature == Feature::order) return name_of(static_cast<uniq::Order>(static_cast<int>(value)));
   return fmt::format("{:.14g}", value);
 }
 
-std::string range_text(const std::vector<Facts>& group, Fact fact) {
+std::string range_text(const std::vector<Features>& group, Feature feature) {
   const auto [low, high] =
-      std::ranges::minmax(group, {}, [&](const Facts& facts) { return facts[fact]; });
-  const double least = std::ceil(low[fact] / reach);
-  const double most = high[fact] * reach;
-  if (fact == Fact::size) return fmt::format("size={:.0f}..{:.0f}", least, most);
-  // An estimate has one digit's worth, and equal ranges share a line.
+      std::ranges::minmax(group, {}, [&](const Features& features) { return features[feature]; });
+  const double least = std::ceil(low[feature] / reach);
+  const double most = high[feature] * reach;
+  if (feature == Feature::size) return fmt::format("size={:.0f}..{:.0f}", least, most);
+  // The estimate is good to about one digit, so the range is rounded outwards to one. More ranges
+  // are then equal, and share a line.
   const auto unit = [](double value) { return std::pow(10, std::floor(std::log10(value))); };
-  return fmt::format("{}={:.0f}..{:.0f}", name_of(fact),
+  return fmt::format("{}={:.0f}..{:.0f}", name_of(feature),
                      std::floor(least / unit(least)) * unit(least),
                      std::ceil(most / unit(most)) * unit(most));
 }
@@ -50,18 +51,19 @@ std::string comment(const std::string& text) {
 }  // namespace
 
 std::vector<std::string> measured_ranges(const FittedPolicy& policy) {
-  std::map<std::tuple<double, double, double>, std::vector<Facts>> groups;
-  for (const Facts& facts : policy.measured) {
-    groups[{facts[Fact::dtype], facts[Fact::order], facts[Fact::threads]}].push_back(facts);
+  std::map<std::tuple<double, double, double>, std::vector<Features>> groups;
+  for (const Features& features : policy.measured) {
+    groups[{features[Feature::dtype], features[Feature::order], features[Feature::threads]}]
+        .push_back(features);
   }
   // Orders that agree in all else share a line, and then so do dtypes.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> orders;
   for (const auto& [key, group] : groups) {
     const auto [dtype, order, threads] = key;
     const std::string rest =
-        fmt::format("threads={:.0f} {} {}", threads, range_text(group, Fact::size),
-                    range_text(group, Fact::distinct));
-    orders[{value_text(Fact::dtype, dtype), rest}].push_back(value_text(Fact::order, order));
+        fmt::format("threads={:.0f} {} {}", threads, range_text(group, Feature::size),
+                    range_text(group, Feature::distinct));
+    orders[{value_text(Feature::dtype, dtype), rest}].push_back(value_text(Feature::order, order));
   }
   std::map<std::string, std::vector<std::string>> dtypes;
   for (const auto& [key, list] : orders) {
@@ -98,8 +100,9 @@ std::string policy_file(const FittedPolicy& policy, const std::string& origin) {
   for (const Rule& rule : policy.rules) {
     text += "use " + rule.backend;
     for (const Condition& condition : rule.conditions) {
-      text += fmt::format(" {}={}{}", name_of(condition.fact), condition.is_equality() ? "" : "..",
-                          value_text(condition.fact, condition.value));
+      text +=
+          fmt::format(" {}={}{}", name_of(condition.feature), condition.is_equality() ? "" : "..",
+                      value_text(condition.feature, condition.value));
     }
     text += '\n';
   }

@@ -1,3 +1,4 @@
+// Writes a fitted policy as a file that uniq::Policy reads, and describes it for people.
 #pragma once
 
 #include <string>
@@ -7,13 +8,13 @@
 
 namespace uniqbench {
 
-/// As uniq::Policy reads it. `origin` says in a comment where it was measured.
+/// The text of the file. `origin` becomes a comment that says where the policy was measured.
 std::string policy_file(const FittedPolicy& policy, const std::string& origin);
 
-/// How it did on workloads that it was not fitted to, in a sentence.
+/// How the policy did on workloads that it was not fitted to, in a sentence.
 std::string held_out_text(const FittedPolicy& policy);
 
-/// The conditions of its `measured` lines.
+/// The conditions of the file's `measured` lines, which say for which calls the policy holds.
 std::vector<std::string> measured_ranges(const FittedPolicy& policy);
 
 }  // namespace uniqbench

@@ -6,14 +6,15 @@
 #include <cstdio>
 #include <numeric>
 
-#include "common/text.hpp"
 #include "report/terminal.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 namespace {
 
 constexpr std::size_t bar_width = 20;
-/// The forecast counts as this many seconds of evidence, so that the first turns do not swing it.
+/// The forecast counts as this many seconds of evidence, so that the first few measurements do not
+/// swing the time left.
 constexpr double trust_seconds = 5;
 
 }  // namespace
@@ -27,11 +28,11 @@ Progress::~Progress() {
   if (on_terminal_) std::fputs("\r\x1b[K", stderr);
 }
 
-void Progress::begin(std::size_t step, const std::string& label) {
-  for (; step_ < step; ++step_) before_step_ += expected_[step_];
+void Progress::begin(std::size_t scenario, const std::string& label) {
+  for (; scenario_ < scenario; ++scenario_) before_scenario_ += expected_[scenario_];
   label_ = printable(label);
   if (!on_terminal_) {
-    fmt::print(stderr, "[{}/{}] {} ({})\n", step + 1, expected_.size(), label_, time_left(0));
+    fmt::print(stderr, "[{}/{}] {} ({})\n", scenario + 1, expected_.size(), label_, time_left(0));
   }
   update(0);
 }
@@ -41,8 +42,8 @@ void Progress::update(double share) {
   const double done = total_ > 0 ? expected_done(share) / total_ : 0;
   const std::string bar(static_cast<std::size_t>(done * bar_width), '#');
   // With wrapping off, a narrow terminal cuts the line instead of scrolling.
-  fmt::print(stderr, "\r\x1b[K\x1b[?7l[{:.<{}}] {}/{}, {}: {}\x1b[?7h", bar, bar_width, step_ + 1,
-             expected_.size(), time_left(share), label_);
+  fmt::print(stderr, "\r\x1b[K\x1b[?7l[{:.<{}}] {}/{}, {}: {}\x1b[?7h", bar, bar_width,
+             scenario_ + 1, expected_.size(), time_left(share), label_);
 }
 
 std::string Progress::time_left(double share) const {

@@ -1,3 +1,4 @@
+// Shows the progress of a sweep, and the time that is left.
 #pragma once
 
 #include <chrono>
@@ -7,27 +8,30 @@
 
 namespace uniqbench {
 
-/// On standard error: a bar with the time left on a terminal, and a line for each step elsewhere.
+/// On standard error: a bar with the time left on a terminal, and a line for each scenario
+/// elsewhere.
 class Progress {
  public:
-  /// The expected seconds of each step. As steps finish, the real ones correct their scale.
+  /// The expected seconds of each scenario. As scenarios finish, the real ones correct their scale.
   explicit Progress(std::vector<double> expected);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void begin(std::size_t step, const std::string& label);
-  /// `share` of the current step is done.
+  void begin(std::size_t scenario, const std::string& label);
+  /// `share` of the current scenario is done.
   void update(double share);
 
  private:
-  double expected_done(double share) const { return before_step_ + share * expected_[step_]; }
+  double expected_done(double share) const {
+    return before_scenario_ + share * expected_[scenario_];
+  }
   std::string time_left(double share) const;
 
   std::vector<double> expected_;
   double total_;
-  double before_step_ = 0;
-  std::size_t step_ = 0;
+  double before_scenario_ = 0;
+  std::size_t scenario_ = 0;
   std::string label_;
   bool on_terminal_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -11,23 +11,21 @@
 
 namespace uniqbench {
 
-struct Advice {
+/// A recommendation, with what its reader needs to know of the run.
+struct RecommendationReport {
   Recommendation recommendation;
   std::string machine{};
-  std::string run{};  ///< Its folder.
+  std::string run{};  ///< The run's folder.
   std::vector<std::string> notes{};
   std::optional<FittedPolicy> policy{};
   std::string policy_path{};
+  std::string method{};
 };
 
-std::string advice_text(const Advice& advice, const Palette& paint);
-std::string advice_json(const Advice& advice);
+std::string recommendation_text(const RecommendationReport& report, const Palette& paint);
+std::string recommendation_json(const RecommendationReport& report);
 
-/// For run.json, and back.
-std::string wishes_json(const Wishes& wishes);
-Wishes stored_wishes(const StoredRun& run);
-
-// The parts that the page shares.
+// The HTML page uses these too.
 /// The answer in a sentence, and then the sentences that back it.
 std::vector<std::string> answer_of(const Recommendation& recommendation);
 /// Size, distinct count, skew, range and sortedness, in a sentence.

@@ -2,28 +2,26 @@
 
 #include <fmt/format.h>
 
-#include "analysis/standings.hpp"
-#include "common/json.hpp"
-#include "common/quantile.hpp"
+#include "analysis/ranking.hpp"
+#include "model/json.hpp"
+#include "model/quantile.hpp"
 #include "report/csv.hpp"
 #include "report/escapes.hpp"
 #include "report/labels.hpp"
-#include "store/machine.hpp"
-#include "store/manifest.hpp"
 
 namespace uniqbench {
 namespace {
 
-std::string contest_rows(const Contest& contest) {
-  const Cell& first = *contest.cells.front();
-  std::string label = markdown_text(label_of(first.workload) + "; " + label_of(first.request));
+std::string ranking_rows(const Ranking& ranking) {
+  const Cell& first = *ranking.cells.front();
+  std::string label = markdown_text(label_of(first.workload) + "; " + label_of(first.settings));
   std::string rows;
-  for (const Entry& entry : contest.entries) {
+  for (const RankedCell& entry : ranking.ranked) {
     const std::string name = markdown_text(entry.cell->backend);
     rows += fmt::format("| {} | {} | {} | {} | ±{:.0f}% | {} |\n", std::exchange(label, ""),
                         entry.wins ? "**" + name + "**" : name, time_text(entry.median_ns),
                         figure(entry.median_ns / first.workload.keys_per_call()),
-                        100 * entry.spread(), bytes_text(entry.cell->outcome.memory.headline()));
+                        100 * entry.spread(), label_of(entry.cell->outcome.memory));
   }
   return rows;
 }
@@ -32,9 +30,10 @@ std::string contest_rows(const Contest& contest) {
 
 std::string run_markdown(const StoredRun& run) {
   std::string text =
-      fmt::format("### uniqbench, {}\n\nOn {}.\n",
-                  markdown_text(with_commit(text_at(*run.manifest, "/config/name"), *run.manifest)),
-                  markdown_text(describe_machine(*run.manifest)));
+      fmt::format("### uniqbench, {}\n\nOn {}, with {}.\n",
+                  markdown_text(with_commit(run.manifest.config.name(), run.manifest.build)),
+                  markdown_text(describe_machine(run.manifest.machine)),
+                  markdown_text(method_of(run.manifest)));
   if (!run.unfinished.empty()) {
     text += fmt::format("\nProblem: {}.\n", markdown_text(run.unfinished));
   }
@@ -46,7 +45,7 @@ std::string run_markdown(const StoredRun& run) {
   text +=
       "\n| Workload | Backend | Time | ns/key | Spread | Memory |\n"
       "|---|---|--:|--:|--:|--:|\n";
-  for (const Contest& contest : contests_of(run.cells)) text += contest_rows(contest);
+  for (const Ranking& ranking : rankings_of(run.cells)) text += ranking_rows(ranking);
   return text + "\nThe winners are in bold. Skipped cells are left out.\n";
 }
 

@@ -1,4 +1,4 @@
-// The cells of one run, for other tools.
+// Exports one run as Markdown, CSV or Google Benchmark's JSON.
 #pragma once
 
 #include <string>
@@ -11,8 +11,8 @@ namespace uniqbench {
 std::string run_markdown(const StoredRun& run);
 std::string run_csv(const std::vector<Cell>& cells);
 
-/// As Google Benchmark writes it, with a repetition for each round. Only cells that are ok are in
-/// it. We measure wall time alone, which stands for the CPU time too.
+/// Google Benchmark's format, with a repetition for each round. It has only the cells that are ok.
+/// We measure only wall time, so that is given as the CPU time too.
 std::string google_benchmark_json(const std::vector<Cell>& cells, const std::string& source);
 
 }  // namespace uniqbench

@@ -8,24 +8,25 @@
 #include <set>
 #include <utility>
 
-#include "analysis/standings.hpp"
+#include "analysis/ranking.hpp"
 #include "report/labels.hpp"
 
 namespace uniqbench {
 namespace {
 
+// The columns "vs map" and "vs pt" give the speed against these two backends.
 constexpr std::string_view host_baseline = "std_unordered_map";
 constexpr std::string_view device_baseline = "torch_cuda";
 constexpr std::size_t workload_width = 39;
 constexpr std::size_t backend_width = 21;
 
-bool on_device(const Contest& contest) {
-  return contest.cells.front()->request.residency == uniq::Memory::device;
+bool on_device(const Ranking& ranking) {
+  return ranking.cells.front()->settings.residency == uniq::Memory::device;
 }
 
-/// The floor on the host, and the share of the card's bandwidth on the device.
+/// The floor on the host, and the share of the GPU's bandwidth on the device.
 std::string limit_text(const Cell& cell) {
-  if (cell.request.residency == uniq::Memory::device) {
+  if (cell.settings.residency == uniq::Memory::device) {
     return cell.bandwidth_share ? fmt::format("{:.1f}%", 100 * *cell.bandwidth_share) : "-";
   }
   return cell.floor_ns ? figure(*cell.floor_ns / cell.workload.keys_per_call()) : "-";
@@ -57,13 +58,13 @@ class Table {
  public:
   Table(const std::vector<Cell>& cells, const TableOptions& options)
       : cells_(cells),
-        contests_(contests_of(cells)),
+        rankings_(rankings_of(cells)),
         all_backends_(options.all_backends),
         paint_(options.palette) {}
 
   std::string render() {
     add_winners();
-    add_ranking();
+    add_scores();
     add_skipped();
     add_failures();
     return std::move(text_);
@@ -73,29 +74,29 @@ class Table {
   void add_heading(std::string_view heading) { text_ += "\n" + paint_(Style::bold, wrap(heading)); }
 
   void add_winners() {
-    Grouped<const Contest*> by_request;
-    for (const Contest& contest : contests_) {
-      if (!contest.entries.empty()) {
-        by_request[label_of(contest.cells.front()->request)].push_back(&contest);
+    Grouped<const Ranking*> by_settings;
+    for (const Ranking& ranking : rankings_) {
+      if (!ranking.ranked.empty()) {
+        by_settings[label_of(ranking.cells.front()->settings)].push_back(&ranking);
       }
     }
-    for (const auto& [request, contests] : by_request.groups) {
-      add_heading(request);
-      const bool device = on_device(*contests.front());
+    for (const auto& [settings, rankings] : by_settings.groups) {
+      add_heading(settings);
+      const bool device = on_device(*rankings.front());
       text_ += paint_(
           Style::faint,
           fmt::format("  {:<{}}{:<{}}{:>7}{:>7}{:>7}{:>7}{:>10}\n", "workload", workload_width,
                       all_backends_ ? "backend" : "winner", backend_width, "ns/key", "spread",
                       device ? "peak" : "floor", device ? "vs pt" : "vs map", "memory"));
-      for (const Contest* contest : contests) add_contest(*contest);
+      for (const Ranking* ranking : rankings) add_scenario(*ranking);
     }
-    if (!by_request.groups.empty()) add_legend();
+    if (!by_settings.groups.empty()) add_legend();
   }
 
   void add_legend() {
     const auto measured_on = [&](bool device) {
-      return std::ranges::any_of(contests_, [&](const Contest& contest) {
-        return !contest.entries.empty() && on_device(contest) == device;
+      return std::ranges::any_of(rankings_, [&](const Ranking& ranking) {
+        return !ranking.ranked.empty() && on_device(ranking) == device;
       });
     };
     std::string legend = "= marks a tie.";
@@ -112,23 +113,28 @@ class Table {
           device_baseline);
     }
     legend += " memory: the peak above the input, on the device if a call uses it.";
+    if (std::ranges::any_of(cells_, [](const Cell& cell) {
+          return cell.outcome.status == Status::ok && !cell.outcome.memory.headline();
+        })) {
+      legend += " It is left out where a backend's own allocator hides it.";
+    }
     if (std::ranges::any_of(cells_, [](const Cell& cell) { return cell.workload.columns > 0; })) {
       legend += " On rows, all C++ backends share the step that turns them into integers.";
     }
     if (std::ranges::any_of(cells_, [](const Cell& cell) {
-          return cell.request.options.order == uniq::Order::consecutive;
+          return cell.settings.options.order == uniq::Order::consecutive;
         })) {
       legend += " In consecutive order, all C++ backends of one device run the same code.";
     }
     text_ += "\n" + paint_(Style::faint, wrap(legend));
   }
 
-  void add_contest(const Contest& contest) {
-    std::string label = label_of(contest.cells.front()->workload);
+  void add_scenario(const Ranking& ranking) {
+    std::string label = label_of(ranking.cells.front()->workload);
     if (label.size() >= workload_width) text_ += wrap(std::exchange(label, ""), 2, 2);
-    const bool tie = std::ranges::count_if(contest.entries, &Entry::wins) > 1;
-    const Entry* base = contest.find(on_device(contest) ? device_baseline : host_baseline);
-    for (const Entry& entry : contest.entries) {
+    const bool tie = std::ranges::count_if(ranking.ranked, &RankedCell::wins) > 1;
+    const RankedCell* base = ranking.find(on_device(ranking) ? device_baseline : host_baseline);
+    for (const RankedCell& entry : ranking.ranked) {
       if (!entry.wins && !all_backends_) continue;
       const Cell& cell = *entry.cell;
       const auto keys = cell.workload.keys_per_call();
@@ -139,21 +145,21 @@ class Table {
                            figure(entry.median_ns / keys),
                            fmt::format("±{:.0f}%", 100 * entry.spread()), limit_text(cell),
                            base != nullptr ? times(base->median_ns / entry.median_ns) : "-",
-                           bytes_text(cell.outcome.memory.headline()));
+                           label_of(cell.outcome.memory));
       if (cell.outcome.calls) {
         text_ += paint_(Style::faint, wrap(label_of(*cell.outcome.calls), workload_width + 4));
       }
     }
   }
 
-  void add_ranking() {
-    const auto standings = standings_of(contests_);
+  void add_scores() {
+    const auto scores = scores_of(rankings_);
     std::set<uniq::Order> orders;
     std::size_t measured = 0;
-    for (const Contest& contest : contests_) {
-      if (contest.entries.empty()) continue;
+    for (const Ranking& ranking : rankings_) {
+      if (ranking.ranked.empty()) continue;
       ++measured;
-      orders.insert(contest.cells.front()->request.options.order);
+      orders.insert(ranking.cells.front()->settings.options.order);
     }
     if (measured == 0) return;
     if (orders.size() == 1) orders.clear();
@@ -165,28 +171,26 @@ class Table {
     }
     text_ += paint_(Style::faint,
                     fmt::format("{}{:>8}{:>6}  {}\n", header, "worst", "wins", "workloads"));
-    for (const Standing& standing : standings) {
-      const bool tie = std::ranges::count(standings, standing.place, &Standing::place) > 1;
+    for (const BackendScore& score : scores) {
+      const bool tie = std::ranges::count(scores, score.place, &BackendScore::place) > 1;
       const auto ratio = [&](std::optional<double> value, std::size_t width = 8) {
-        return fmt::format("{:>{}}", value && standing.finished > 0 ? times(*value) : "-", width);
+        return fmt::format("{:>{}}", value && score.finished > 0 ? times(*value) : "-", width);
       };
-      text_ += fmt::format(
-          "  {:<4}{:<{}}{}",
-          standing.place == 0 ? "-" : fmt::format("{}{}", standing.place, tie ? "=" : ""),
-          printable(standing.backend), backend_width, ratio(standing.mean));
+      text_ +=
+          fmt::format("  {:<4}{:<{}}{}",
+                      score.place == 0 ? "-" : fmt::format("{}{}", score.place, tie ? "=" : ""),
+                      printable(score.backend), backend_width, ratio(score.mean));
       for (const uniq::Order order : orders) {
-        text_ += ratio(standing.mean_by_order.at(static_cast<std::size_t>(order)), width_of(order));
+        text_ += ratio(score.mean_by_order.at(static_cast<std::size_t>(order)), width_of(order));
       }
-      text_ += fmt::format("{}{:>6}  {} of {}{}\n", ratio(standing.worst), standing.wins,
-                           standing.finished, measured,
-                           standing.findings > 0
-                               ? paint_(Style::bad, fmt::format(", {} failed", standing.findings))
-                               : "");
+      text_ += fmt::format(
+          "{}{:>6}  {} of {}{}\n", ratio(score.worst), score.wins, score.finished, measured,
+          score.findings > 0 ? paint_(Style::bad, fmt::format(", {} failed", score.findings)) : "");
     }
   }
 
-  /// Each reason stands once: with the workloads that it kept from all backends, or else with the
-  /// backends that it kept from running.
+  /// Lists each reason once. It names the workloads if no backend could run them, and otherwise the
+  /// backends that could not run.
   void add_skipped() {
     std::set<std::string> ran;
     std::set<std::string> loaded;
@@ -219,7 +223,7 @@ class Table {
       if (!std::exchange(any, true)) add_heading("Failed");
       text_ += paint_(Style::bad, wrap(fmt::format("{}: {} on {}; {}", name_of(cell.outcome.status),
                                                    cell.backend, label_of(cell.workload),
-                                                   label_of(cell.request)),
+                                                   label_of(cell.settings)),
                                        2, 4));
       text_ += wrap(cell.outcome.reason, 4, 4);
       text_ += fmt::format("    repeat: {}\n", printable(cell.repeat));
@@ -227,7 +231,7 @@ class Table {
   }
 
   const std::vector<Cell>& cells_;
-  std::vector<Contest> contests_;
+  std::vector<Ranking> rankings_;
   bool all_backends_;
   Palette paint_;
   std::string text_;

@@ -1,3 +1,4 @@
+// The table of a run's results, for a terminal.
 #pragma once
 
 #include <string>

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "common/text.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 namespace {
@@ -35,7 +35,8 @@ std::string Palette::operator()(Style style, std::string_view text) const {
 std::string wrap(std::string_view text, std::size_t indent, std::size_t hanging) {
   const std::string safe = printable(text);
   std::string result;
-  // Counted in bytes, of which no character has fewer than it has columns.
+  // The width is counted in bytes. No character has fewer bytes than columns, so a line always
+  // fits.
   for (std::string_view rest = safe; !rest.empty(); indent = hanging) {
     std::size_t length = line_width - indent;
     if (rest.size() <= length) {
@@ -51,14 +52,6 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t hanging)
     if (rest.starts_with(' ')) rest.remove_prefix(1);
   }
   return result;
-}
-
-void inform(std::string_view text) { fmt::print(stderr, "{}\n", printable(text)); }
-
-void warn(std::string_view text) { fmt::print(stderr, "warning: {}\n", printable(text)); }
-
-void complain(std::string_view text) {
-  std::fputs(("uniqbench: " + printable(text) + "\n").c_str(), stderr);
 }
 
 }  // namespace uniqbench

@@ -1,4 +1,4 @@
-// Laying text out for a terminal.
+// Wraps and colours text for a terminal.
 #pragma once
 
 #include <cstddef>
@@ -25,13 +25,8 @@ struct Palette {
 /// Whether the stream is a terminal that can redraw a line.
 bool is_terminal(std::FILE* stream);
 
-/// Lines of at most `line_width` columns, each ended. The first is indented by `indent`, the others
-/// by `hanging`. The text is made printable.
+/// Breaks the text into lines of at most `line_width` columns, each with a newline. The first is
+/// indented by `indent`, the others by `hanging`. The text is made printable.
 std::string wrap(std::string_view text, std::size_t indent = 0, std::size_t hanging = 0);
-
-// To standard error.
-void inform(std::string_view text);
-void warn(std::string_view text);
-void complain(std::string_view text);
 
 }  // namespace uniqbench

@@ -1,8 +1,8 @@
+// Facts about this build. cmake/BuildInfo.cmake writes their definitions at each build.
 #pragma once
 
 #include <string_view>
 
-/// Defined in a file that cmake/BuildInfo.cmake writes at each build.
 namespace uniqbench::build_info {
 
 extern const std::string_view version;

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "common/json.hpp"
-#include "common/quantile.hpp"
+#include "model/json.hpp"
+#include "model/quantile.hpp"
 
 namespace uniqbench {
 namespace {
@@ -58,6 +58,37 @@ KeyProfile profile_from_json(const Json& json) {
   return profile;
 }
 
+constexpr std::array<std::pair<const char*, CountRange StreamProfile::*>, 3> range_fields{{
+    {"size", &StreamProfile::size},
+    {"distinct", &StreamProfile::distinct},
+    {"estimated_distinct", &StreamProfile::estimated_distinct},
+}};
+
+Json to_json(const StreamProfile& calls) {
+  Json json = Json::object();
+  for (const auto& [key, field] : range_fields) {
+    const CountRange& range = calls.*field;
+    if (range.most == 0) continue;
+    json[key] = {{"least", range.least}, {"mean", range.mean}, {"most", range.most}};
+  }
+  return json;
+}
+
+StreamProfile calls_from_json(const Json& json) {
+  StreamProfile calls;
+  for (const auto& [key, field] : range_fields) {
+    if (!json.contains(key)) continue;
+    const Json& given = json.at(key);
+    const CountRange range{count_at(given, "least"), given.at("mean"), count_at(given, "most")};
+    if (range.mean < static_cast<double>(range.least) ||
+        range.mean > static_cast<double>(range.most)) {
+      throw InputError("a mean over its calls lies outside their range");
+    }
+    calls.*field = range;
+  }
+  return calls;
+}
+
 Json to_json(const WorkloadRecord& workload) {
   const bool loaded = workload.inputs > 0;
   Json json = {{"id", workload.id},
@@ -74,6 +105,7 @@ Json to_json(const WorkloadRecord& workload) {
   if (Json profile = to_json(workload.profile); !profile.empty()) {
     json["profile"] = std::move(profile);
   }
+  if (workload.calls) json["calls"] = to_json(*workload.calls);
   return json;
 }
 
@@ -90,6 +122,7 @@ WorkloadRecord workload_from_json(const Json& json) {
   workload.columns = unless_null<std::size_t>(json, "columns");
   workload.mean_size = unless_null<double>(json, "mean_size");
   if (json.contains("profile")) workload.profile = profile_from_json(json.at("profile"));
+  if (json.contains("calls")) workload.calls = calls_from_json(json.at("calls"));
   return workload;
 }
 
@@ -108,15 +141,16 @@ Json to_json(const Cell& cell) {
   Json json = {{"id", cell.id()},
                {"backend", cell.backend},
                {"workload", to_json(cell.workload)},
-               {"request", to_json(cell.request)},
+               {"request", to_json(cell.settings)},
                {"status", name_of(outcome.status)},
                {"reason", outcome.reason},
                {"samples_ns", outcome.samples_ns},
                {"median_ns", ok ? Json(median(outcome.samples_ns)) : Json()},
                {"floor_ns", null_unless(ok && cell.floor_ns, cell.floor_ns.value_or(0))},
-               {"peak_bytes", null_unless(ok, outcome.memory.peak_bytes)},
+               {"peak_bytes", ok ? or_null(outcome.memory.peak_bytes) : Json()},
                {"scratch_bytes",
                 null_unless(ok && outcome.memory.scratch_bytes > 0, outcome.memory.scratch_bytes)}};
+  if (ok && !cell.floor_samples_ns.empty()) json["floor_samples_ns"] = cell.floor_samples_ns;
   if (outcome.memory.device_bytes > 0) json["device_peak_bytes"] = outcome.memory.device_bytes;
   if (outcome.calls) {
     json["call_median_ns"] = outcome.calls->median_ns;
@@ -135,14 +169,17 @@ Cell cell_from_line(std::string_view line) {
     const Json json = parse_json(line);
     Cell cell{json.at("backend"),
               workload_from_json(json.at("workload")),
-              request_from_json(json.at("request")),
+              settings_from_json(json.at("request")),
               {parse_name<Status>(json.at("status").get<std::string>()),
                json.at("reason"),
                times_in(json.at("samples_ns")),
-               {unless_null<std::uint64_t>(json, "peak_bytes"),
-                unless_null<std::uint64_t>(json, "scratch_bytes"),
+               {std::nullopt, unless_null<std::uint64_t>(json, "scratch_bytes"),
                 unless_null<std::uint64_t>(json, "device_peak_bytes")},
                unless_null<std::string>(json, "route")}};
+    if (!json.value("peak_bytes", Json()).is_null()) {
+      cell.outcome.memory.peak_bytes = count_at(json, "peak_bytes");
+    }
+    cell.floor_samples_ns = times_in(json.value("floor_samples_ns", Json::array()));
     if (json.contains("call_p99_ns")) {
       cell.outcome.calls =
           CallTimes{time_in(json.at("call_median_ns")), time_in(json.at("call_p99_ns"))};

@@ -6,12 +6,13 @@
 #include <unordered_set>
 #include <utility>
 
-#include "common/lines.hpp"
+#include "os/lines.hpp"
 
 namespace uniqbench {
 namespace {
 
-/// Calls `take(cell, lines)`, with its line and any blank ones before it.
+/// Calls `take(cell, lines)` for each cell. `lines` is the cell's line, with any blank lines before
+/// it.
 template <class Take>
 void for_each_cell(const fs::path& journal, std::string_view text, Take take) {
   std::unordered_set<std::string> ids;
@@ -43,20 +44,23 @@ std::vector<Cell> read_cells(const fs::path& journal) {
   return cells;
 }
 
-std::vector<StoredStep> read_whole_steps(const fs::path& journal, std::size_t cells_per_step) {
+std::vector<StoredScenario> read_whole_scenarios(const fs::path& journal,
+                                                 std::size_t cells_per_scenario) {
   std::string text = read_lines(journal, journal.string());
   text.resize(text.rfind('\n') + 1);
-  std::vector<StoredStep> steps;
-  StoredStep step;
+  std::vector<StoredScenario> scenarios;
+  StoredScenario scenario;
   for_each_cell(journal, text, [&](Cell cell, std::string_view lines) {
-    if (!step.cells.empty() && cell.step_id() != step.cells.front().step_id()) {
+    if (!scenario.cells.empty() && cell.scenario_id() != scenario.cells.front().scenario_id()) {
       throw InputError("the workload before it lacks a cell");
     }
-    step.cells.push_back(std::move(cell));
-    step.lines += lines;
-    if (step.cells.size() == cells_per_step) steps.push_back(std::exchange(step, {}));
+    scenario.cells.push_back(std::move(cell));
+    scenario.lines += lines;
+    if (scenario.cells.size() == cells_per_scenario) {
+      scenarios.push_back(std::exchange(scenario, {}));
+    }
   });
-  return steps;
+  return scenarios;
 }
 
 }  // namespace uniqbench

@@ -1,3 +1,4 @@
+// Writes a run to its folder, and resumes an interrupted one.
 #pragma once
 
 #include <cstddef>
@@ -5,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "common/files.hpp"
+#include "model/manifest.hpp"
+#include "os/destination.hpp"
+#include "os/files.hpp"
 #include "store/cell.hpp"
-#include "store/manifest.hpp"
 
 namespace uniqbench {
 
@@ -15,25 +17,30 @@ namespace uniqbench {
 class RunFolder {
  public:
   /// A folder that holds a run is refused, unless `resume` is set and the run has the same setup.
-  RunFolder(fs::path path, const Json& manifest, bool resume);
+  /// Without `force`, a folder is also refused if it has a report.html that is not this run's page.
+  RunFolder(fs::path path, const Manifest& manifest, bool resume, bool force);
 
-  /// Whether an earlier attempt stored the step.
-  bool had(const std::string& step_id) const { return earlier_steps_.contains(step_id); }
+  const Destination& page() const { return page_; }
 
-  /// Stores one step's cells, all or none.
-  void append(const std::vector<Cell>& step);
+  /// Whether an earlier attempt stored the scenario.
+  bool had(const std::string& scenario_id) const {
+    return earlier_scenarios_.contains(scenario_id);
+  }
+
+  /// Stores one scenario's cells, all or none.
+  void append(const std::vector<Cell>& scenario);
 
  private:
-  bool holds_run() const;
-  void go_on_with(const Json& manifest);
-  void cut_journal();
+  void resume_with(const Manifest& manifest);
+  void truncate_journal();
 
   fs::path path_;
   fs::path journal_path_;
-  Descriptor claim_;
+  Destination page_;
+  Descriptor folder_lock_;
   Descriptor journal_;
   std::size_t journal_bytes_ = 0;
-  std::set<std::string> earlier_steps_;
+  std::set<std::string> earlier_scenarios_;
 };
 
 /// Creates a folder in `parent` that no other run has, named after the run and the time.

@@ -7,21 +7,22 @@
 #include <map>
 #include <set>
 
-#include "common/json.hpp"
-#include "store/layout.hpp"
-#include "store/machine.hpp"
+#include "model/json.hpp"
+#include "store/differences.hpp"
+#include "store/manifest_file.hpp"
+#include "store/result_files.hpp"
 
 namespace uniqbench {
 namespace {
 
 struct StoredShard {
   fs::path folder;
-  Json manifest;
+  Manifest manifest;
   ShardRecord record{};
-  std::vector<StoredStep> steps{};
+  std::vector<StoredScenario> scenarios{};
 };
 
-/// Its messages end in this many numbers at most.
+/// A message lists at most this many shards by number.
 constexpr std::size_t most_listed_shards = 50;
 
 std::string shards_text(std::vector<std::size_t> indices, std::size_t total) {
@@ -36,42 +37,42 @@ StoredShard read_shard(const fs::path& folder) {
   const auto damaged = [&](std::string_view cause) {
     return InputError(fmt::format("{} is damaged: {}", folder.string(), cause));
   };
-  if (shard.manifest.value("shard", Json()).is_null()) {
+  if (!shard.manifest.shard) {
     throw InputError(folder.string() + " is no shard: it was not made by `run --shard`");
   }
-  try {
-    shard.record = shard_from_json(shard.manifest.at("shard"));
-  } catch (const InputError& error) {
-    throw damaged(error.what());
+  shard.record = *shard.manifest.shard;
+  if (shard.record.index >= shard.record.count) {
+    throw damaged("its shard's index is beyond their count");
   }
-  const Json backends = shard.manifest.value("backends", Json());
-  if (!backends.is_array() || backends.empty()) throw damaged("it names no backends");
-  if (!shard.manifest["input_hashes"].is_object()) throw damaged("it has no input_hashes");
-  shard.steps = read_whole_steps(folder / journal_file, backends.size());
-  if (shard.steps.size() > shard.record.places.size()) {
+  if (shard.manifest.backends.empty()) throw damaged("it names no backends");
+  if (!member_or_null(shard.manifest.source.json(), "input_hashes").is_object()) {
+    throw damaged("it has no input_hashes");
+  }
+  shard.scenarios = read_whole_scenarios(folder / journal_file, shard.manifest.backends.size());
+  if (shard.scenarios.size() > shard.record.positions.size()) {
     throw damaged("it has more workloads than fell to it");
   }
   return shard;
 }
 
-/// A machine may lack a real stream, and then says so in those cells. It takes another's hash.
+/// A machine that lacks a real stream's package has no hash for the stream, and marks those cells
+/// unavailable. Its shard takes the hash from another shard, so that the manifests still agree.
 void share_stream_hashes(std::vector<StoredShard>& shards) {
-  Json streams = Json::object();
+  std::map<std::string, std::string> streams;
   for (const StoredShard& shard : shards) {
-    for (const auto& [id, hash] : shard.manifest.at("input_hashes").items()) {
+    for (const auto& [id, hash] : shard.manifest.input_hashes) {
       if (id.starts_with("stream=")) streams[id] = hash;
     }
   }
   for (StoredShard& shard : shards) {
-    Json& hashes = shard.manifest["input_hashes"];
-    for (const auto& [id, hash] : streams.items()) {
-      if (!hashes.contains(id)) hashes[id] = hash;
-    }
+    edit_manifest(shard.manifest, [&](Manifest& manifest) {
+      manifest.input_hashes.insert(streams.begin(), streams.end());
+    });
   }
 }
 
-/// Whether two shards may differ in this.
-bool is_own_affair(const Difference& difference, bool same_machine) {
+/// Whether two shards of one sweep may have this difference.
+bool may_differ(const Difference& difference, bool same_machine) {
   if (difference.lies_in({"started", "command", "workloads", "shard/index", "shard/places",
                           "machine/memory_bytes", "machine/kernel"})) {
     return true;
@@ -81,16 +82,19 @@ bool is_own_affair(const Difference& difference, bool same_machine) {
          !difference.lies_in({"build/version", "build/commit", "build/dirty"});
 }
 
-/// Shards of one key were measured alike. A huge-page mode or a driver changes times too.
+/// Equal for shards whose times can be compared. Besides the hardware, that depends on the
+/// huge-page mode, the GPU driver, the frequency governor and the CPU quota.
 std::string kind_of_machine(const StoredShard& shard) {
-  return machine_key(shard.manifest) + text_at(shard.manifest, "/machine/huge_pages") +
-         text_at(shard.manifest, "/machine/driver");
+  const Machine& machine = shard.manifest.machine;
+  return fmt::format("{}/{}/{}/{}/{}", hardware_key(shard.manifest), machine.huge_pages,
+                     machine.gpu.driver, machine.governor.value_or(""),
+                     machine.cpu_quota.value_or(0));
 }
 
 void require_together(const StoredShard& first, const StoredShard& other) {
   const bool same_machine = kind_of_machine(first) == kind_of_machine(other);
   for (const Difference& difference : differences_between(first.manifest, other.manifest)) {
-    if (is_own_affair(difference, same_machine)) continue;
+    if (may_differ(difference, same_machine)) continue;
     throw InputError(
         fmt::format("{} and {} do not belong together: {} is {} in one, and {} in the other",
                     first.folder.string(), other.folder.string(), difference.what,
@@ -100,7 +104,7 @@ void require_together(const StoredShard& first, const StoredShard& other) {
 
 /// `shards` are sorted by their index.
 void require_no_overlap(const std::vector<StoredShard>& shards) {
-  std::set<std::size_t> places;
+  std::set<std::size_t> positions;
   std::set<std::string> ids;
   for (std::size_t i = 0; i < shards.size(); ++i) {
     const StoredShard& shard = shards[i];
@@ -108,9 +112,11 @@ void require_no_overlap(const std::vector<StoredShard>& shards) {
       throw InputError(fmt::format("{} and {} are both shard {}", shards[i - 1].folder.string(),
                                    shard.folder.string(), shard.record.index));
     }
-    for (std::size_t step = 0; step < shard.steps.size(); ++step) {
-      const std::string id = shard.steps[step].cells.front().step_id();
-      if (places.insert(shard.record.places[step]).second && ids.insert(id).second) continue;
+    for (std::size_t scenario = 0; scenario < shard.scenarios.size(); ++scenario) {
+      const std::string id = shard.scenarios[scenario].cells.front().scenario_id();
+      if (positions.insert(shard.record.positions[scenario]).second && ids.insert(id).second) {
+        continue;
+      }
       throw InputError(
           fmt::format("{} overlaps with an earlier shard at {}", shard.folder.string(), id));
     }
@@ -130,41 +136,43 @@ std::vector<std::string> gaps_of(const std::vector<StoredShard>& shards) {
                                lacking == 1 ? "is" : "are"));
   }
   for (const StoredShard& shard : shards) {
-    if (shard.steps.size() == shard.record.places.size()) continue;
+    if (shard.scenarios.size() == shard.record.positions.size()) continue;
     gaps.push_back(fmt::format("shard {}, {}, is unfinished: it has {} of its {}",
                                shard.record.index, shard.folder.string(),
-                               with_commas(shard.steps.size()),
-                               counted(shard.record.places.size(), "workload")));
+                               with_commas(shard.scenarios.size()),
+                               counted(shard.record.positions.size(), "workload")));
   }
   return gaps;
 }
 
-/// `alone` says that no other machine has a part of the sweep, so that this run is to have it all.
+/// `alone` means that no other kind of machine has a part of the sweep. The merged run then plans
+/// the whole sweep, so it counts as unfinished if a shard is missing.
 MergedRun join_shards(const std::vector<const StoredShard*>& shards, bool alone) {
   const StoredShard& first = *shards.front();
-  Json manifest = first.manifest;
+  std::string started = first.manifest.started;
   std::vector<std::size_t> indices;
   std::size_t planned = 0;
-  std::map<std::size_t, const StoredStep*> by_place;
+  std::map<std::size_t, const StoredScenario*> by_position;
   for (const StoredShard* shard : shards) {
     indices.push_back(shard->record.index);
-    planned += shard->record.places.size();
-    manifest["started"] = std::min(manifest.at("started"), shard->manifest.at("started"));
-    for (std::size_t step = 0; step < shard->steps.size(); ++step) {
-      by_place[shard->record.places[step]] = &shard->steps[step];
+    planned += shard->record.positions.size();
+    started = std::min(started, shard->manifest.started);
+    for (std::size_t scenario = 0; scenario < shard->scenarios.size(); ++scenario) {
+      by_position[shard->record.positions[scenario]] = &shard->scenarios[scenario];
     }
   }
   std::ranges::sort(indices);
-  const std::string command = text_at(manifest, "/command");
-  manifest["command"] = command.substr(0, command.rfind(first.record.flag()));
-  manifest["workloads"] = alone ? first.record.of_workloads : planned;
-  manifest.erase("shard");
-  manifest["merged"] = {{"shards", indices}, {"count", first.record.count}};
-
-  MergedRun run{std::make_shared<const Json>(std::move(manifest)), {}};
-  for (const auto& [place, step] : by_place) {
-    std::ranges::copy(step->cells, std::back_inserter(run.steps.cells));
-    run.steps.lines += step->lines;
+  MergedRun run{first.manifest, {}};
+  edit_manifest(run.manifest, [&](Manifest& manifest) {
+    manifest.started = started;
+    manifest.command = manifest.command.substr(0, manifest.command.rfind(first.record.flag()));
+    manifest.scenarios = alone ? first.record.total_scenarios : planned;
+    manifest.shard.reset();
+    manifest.merged = MergeRecord{indices, first.record.count};
+  });
+  for (const auto& [position, scenario] : by_position) {
+    std::ranges::copy(scenario->cells, std::back_inserter(run.scenarios.cells));
+    run.scenarios.lines += scenario->lines;
   }
   return run;
 }
@@ -182,41 +190,35 @@ Merge merge_shards(const std::vector<fs::path>& folders) {
   std::map<std::string, std::size_t> index_of;
   for (const StoredShard& shard : shards) {
     require_together(shards.front(), shard);
-    if (shard.record.places.empty()) continue;
+    if (shard.record.positions.empty()) continue;
     const auto [entry, added] = index_of.try_emplace(kind_of_machine(shard), machines.size());
     auto& alike = added ? machines.emplace_back() : machines[entry->second];
     alike.push_back(&shard);
     require_together(*alike.front(), shard);
   }
   require_no_overlap(shards);
-  for (const StoredShard& shard : shards) {  // An empty one measured nothing, on whatever machine.
-    if (shard.record.places.empty() && !machines.empty()) machines.front().push_back(&shard);
+  // An empty shard measured nothing, so it joins the first run whatever machine it was on.
+  for (const StoredShard& shard : shards) {
+    if (shard.record.positions.empty() && !machines.empty()) machines.front().push_back(&shard);
   }
 
   Merge merge{{}, gaps_of(shards)};
   for (const auto& alike : machines) {
     MergedRun run = join_shards(alike, machines.size() == 1);
-    if (!run.steps.cells.empty()) merge.runs.push_back(std::move(run));
+    if (!run.scenarios.cells.empty()) merge.runs.push_back(std::move(run));
   }
   return merge;
 }
 
-std::string describe_shards(const Json& manifest) {
-  try {
-    if (manifest.contains("merged")) {
-      std::vector<std::size_t> indices;
-      for (const Json& index : manifest.at("merged").at("shards")) {
-        indices.push_back(count_in(index, "a merged shard"));
-      }
-      return fmt::format("merged from {} of {}", shards_text(indices, indices.size()),
-                         manifest.at("merged").at("count").dump());
-    }
-    if (!manifest.contains("shard")) return "";
-    const Json& shard = manifest.at("shard");
-    return fmt::format("shard {} of {}", shard.at("index").dump(), shard.at("count").dump());
-  } catch (const Json::exception& error) {
-    throw InputError("the run's record of its shards is damaged: " + json_problem(error));
+std::string describe_shards(const Manifest& manifest) {
+  if (const auto& merged = manifest.merged) {
+    return fmt::format("merged from {} of {}", shards_text(merged->shards, merged->shards.size()),
+                       merged->count);
   }
+  if (const auto& shard = manifest.shard) {
+    return fmt::format("shard {} of {}", shard->index, shard->count);
+  }
+  return "";
 }
 
 }  // namespace uniqbench

@@ -1,22 +1,22 @@
-// Reading a run's folder, which it never changes.
+// Reads a run from its folder, without changing anything there.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "common/files.hpp"
+#include "model/manifest.hpp"
+#include "os/files.hpp"
 #include "store/cell.hpp"
 
 namespace uniqbench {
 
 struct StoredRun {
-  StoredRun(fs::path where, std::shared_ptr<const Json> record, std::vector<Cell> stored);
+  StoredRun(fs::path where, Manifest record, std::vector<Cell> stored);
 
   fs::path folder;
-  std::shared_ptr<const Json> manifest;
+  Manifest manifest;
   std::vector<Cell> cells{};
-  std::string unfinished{};  ///< Says so if it has fewer cells than it planned.
+  std::string unfinished{};  ///< A message if the run has fewer cells than planned, or else empty.
 };
 
 /// Throws InputError for a folder that holds no run, a damaged one, or one of a newer schema.

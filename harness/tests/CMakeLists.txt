@@ -4,12 +4,15 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(harness_tests ${test_sources})
 target_link_libraries(harness_tests PRIVATE uniqbench_fuzz_targets uniqbench_verify uniqbench_gpu GTest::gmock_main)
 compile_as_one_file(harness_tests)
+# The tests spend their time in the code that they test, so their own is not worth optimising fully.
+target_compile_options(harness_tests PRIVATE -O1)
+skip_optimising_under_sanitizers(harness_tests)
 gtest_discover_tests(harness_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 # The program with faulty backends, and with the CUDA backends on the host emulator.
-add_executable(uniqbench_planted planted.cpp ../gpu/cuda.cpp)
-# Whole, since the linker meets it before the parts of the harness that call it.
+add_executable(uniqbench_planted planted.cpp ../worker/gpu/cuda.cpp)
+# The library is linked whole, since the linker meets it before the parts of the harness that call it.
 target_link_libraries(uniqbench_planted PRIVATE uniqbench_cli $<LINK_LIBRARY:WHOLE_ARCHIVE,uniq_emulated>)
 link_program_data(${CMAKE_CURRENT_BINARY_DIR})
 
@@ -25,22 +28,22 @@ find_program(UNIQ_PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 if(UNIQ_SANITIZE)
   # These spend their time in scripts, Python or a browser, or on code that the others reach too.
-  list(FILTER scripts EXCLUDE REGEX "/test_(pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
+  list(FILTER scripts EXCLUDE REGEX "/test_(build_checks|guides|pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME ${name} COMMAND ${UNIQ_PYTEST} -q -p no:cacheprovider ${script})
-  # They are the longest, so they start first and no core waits for the last.
+  add_test(NAME ${name} COMMAND ${UNIQ_PYTEST} -q -rfEs -p no:cacheprovider ${script})
+  # These tests are the longest. They start first, so that no core is idle while the last one ends.
   set_property(TEST ${name} PROPERTY COST 100)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     UNIQBENCH=$<TARGET_FILE:uniqbench>
     UNIQBENCH_PLANTED=$<TARGET_FILE:uniqbench_planted>
     UNIQBENCH_SANITIZE=${UNIQ_SANITIZE}
     UNIQBENCH_PYTHON=
-    UNIQBENCH_SCIPY_PYTHON=$<$<BOOL:${UNIQ_PYTHON}>:${Python_EXECUTABLE}>
-    PYTHONDONTWRITEBYTECODE=1)
-  # These start thousands of workers, and a search for leaks doubles the time of each. The library's
-  # own tests search the backends, and the other scripts the program.
+    UNIQBENCH_TEST_PYTHON=$<$<BOOL:${UNIQ_PYTHON}>:${Python_EXECUTABLE}>
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+  # These start thousands of workers, and a search for leaks would slow each one. The library's own
+  # tests search for leaks in the backends, and the other scripts for leaks in the program.
   if(name MATCHES "^test_(ab|faults|recommend|run|shapes|shards)$")
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   endif()

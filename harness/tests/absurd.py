@@ -1,8 +1,9 @@
-"""Files beyond each limit. test_limits.py checks the refusals, and scripts/limits times them."""
+"""Files beyond each limit. test_limits.py checks the refusals; scripts/dev/limits times them."""
 
 import gzip
 import io
 import json
+import lzma
 import struct
 import zipfile
 
@@ -34,7 +35,7 @@ def zip_of_zeros():
 RUN, UNIQUE, REPORT = "run c.json --dry-run", "unique k --out o", "report ."
 COUNTS = list(range(1, 1001))
 
-# Each has a command, what makes its files, and the limit as the refusal names it.
+# Each case has a command, a function that makes its files, and the limit as the refusal names it.
 CASES = {
     "deep config": (RUN, lambda: {"c.json": b'{"a":' * 500_000}, "nested over 32 deep"),
     "large config": (RUN, lambda: {"c.json": b" " * 50 * MIB}, "limit of 4.0 MiB"),
@@ -62,7 +63,7 @@ CASES = {
         "line 1 is longer than the limit of 4.0 MiB",
     ),
     "long line": (UNIQUE, lambda: {"k": b"1\n2\n" + b"3," * 50 * MIB}, "line 3 is longer than"),
-    "long row": (UNIQUE, lambda: {"k": b'"\n",' * 5 * MIB}, "limit of 4,194,304 cells"),
+    "long row": (UNIQUE, lambda: {"k": b'"\n",' * 5 * MIB}, "limit of 1,048,576 cells"),
     "long header": (UNIQUE, lambda: {"k": npy("(" + "1," * MIB + ")")}, "the limit is 1.0 MiB"),
     "many dimensions": (UNIQUE, lambda: {"k": npy((1,) * 300_000)}, "more than 64 dimensions"),
     "vast shape": (
@@ -75,5 +76,6 @@ CASES = {
         lambda: {"k": gzip.compress(b"0\n" * 8 * MIB) * 1000},
         "more than 200 times",
     ),
+    "xz bomb": (UNIQUE, lambda: {"k": lzma.compress(bytes(8 * MIB)) * 1000}, "more than 200 times"),
     "zip bomb": (UNIQUE, lambda: {"k": zip_of_zeros()}, "more than 200 times"),
 }

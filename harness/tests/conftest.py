@@ -9,6 +9,12 @@ import numpy as np
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+SANITIZED = bool(os.environ["UNIQBENCH_SANITIZE"])
+
+
+def plain_build_only(reason):
+    """Marks a test that the sanitized build skips."""
+    return pytest.mark.skipif(SANITIZED, reason=reason)
 
 
 class Program:

@@ -1,3 +1,4 @@
+// The escaping of users' text for Markdown, XML and CSV.
 #include <gtest/gtest.h>
 
 #include "report/escapes.hpp"

@@ -1,7 +1,7 @@
 // The fuzzers' kept inputs. One whose name starts with "bad-" must be refused, and any other read.
 #include <gtest/gtest.h>
 
-#include "common/files.hpp"
+#include "os/files.hpp"
 #include "targets.hpp"
 
 namespace uniqbench {

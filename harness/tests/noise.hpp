@@ -1,3 +1,4 @@
+// Simulated noise for the tests of the statistics.
 #pragma once
 
 #include <cmath>

@@ -1,9 +1,10 @@
+// The reference answer, and the check of a backend's answer against it.
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "common/request.hpp"
+#include "model/call_settings.hpp"
 #include "oracle/check.hpp"
 
 namespace uniqbench {
@@ -71,14 +72,14 @@ TEST(Check, AnyOrderTakesEveryConsistentNumberingAndNoSingleChangeToIt) {
   const Numbers values{30, 10, 20};
   const Numbers counts{2, 1, 1};
   const Numbers first{0, 1, 3};
-  Numbers place{0, 1, 2};
+  Numbers position{0, 1, 2};
   do {
     std::array<Numbers, 4> whole{
-        Numbers(3), {place[0], place[1], place[0], place[2]}, Numbers(3), Numbers(3)};
+        Numbers(3), {position[0], position[1], position[0], position[2]}, Numbers(3), Numbers(3)};
     for (std::size_t group = 0; group < 3; ++group) {
-      whole[0][place[group]] = values[group];
-      whole[2][place[group]] = counts[group];
-      whole[3][place[group]] = first[group];
+      whole[0][position[group]] = values[group];
+      whole[2][position[group]] = counts[group];
+      whole[3][position[group]] = first[group];
     }
     for (unsigned left_out = 0; left_out < 16; left_out += 2) {
       std::array<Numbers, 4> outputs = whole;
@@ -96,7 +97,7 @@ TEST(Check, AnyOrderTakesEveryConsistentNumberingAndNoSingleChangeToIt) {
         }
       }
     }
-  } while (std::ranges::next_permutation(place).found);
+  } while (std::ranges::next_permutation(position).found);
 }
 
 TEST(Check, AWrongRowOrPaddingIsNamed) {

@@ -10,17 +10,17 @@
 #include <stdexcept>
 #include <vector>
 
+#include "call/outputs.hpp"
 #include "cli/cli.hpp"
-#include "common/elements.hpp"
-#include "core/outputs.hpp"
 #include "emulator.hpp"
+#include "model/elements.hpp"
 #include "uniq/detail/device.hpp"
 
 namespace {
 
 using uniq::Call;
 using uniq::Output;
-using uniq::core::IndexArray;
+using uniq::detail::IndexArray;
 
 /// The right answer, with its outputs at hand.
 class Answer {
@@ -102,7 +102,7 @@ std::size_t unwritten_output(const Call& call) {
   uniq::Options options = call.options;
   options.counts = false;
   const Answer answer(call, options);
-  uniq::core::claim_output(call, Output::counts, answer.groups);
+  uniq::detail::claim_output(call, Output::counts, answer.groups);
   return answer.groups;
 }
 
@@ -124,7 +124,7 @@ std::size_t wrong_once_warm(const Call& call) {
   return ++calls > 2 ? count_off_by_one(call) : Answer(call).groups;
 }
 
-/// Right only in buffers that the judge has filled.
+/// Right only in buffers that the checker has filled.
 std::size_t wrong_unless_poisoned(const Call& call) {
   bool poisoned = true;
   uniq::OutputViews outputs = call.outputs;
@@ -175,7 +175,7 @@ std::size_t chatty(const Call& call) {
   return once >= 0 ? Answer(call).groups : 0;
 }
 
-/// Finishes small inputs, so that a run can be stopped at a known step.
+/// Finishes small inputs, so that a run can be stopped at a known scenario.
 std::size_t hang_if_told(const Call& call) {
   const bool told = std::getenv("PLANTED_HANG") != nullptr && call.input.size > 100'000;
   return told ? hang(call) : Answer(call).groups;
@@ -188,7 +188,7 @@ std::size_t moody(const Call& call) {
   const char* name = std::getenv("PLANTED_AS");
   const auto found =
       std::ranges::find(all, name != nullptr ? name : "flat_hash", &uniq::Backend::name);
-  return uniq::core::Definition::of(*found).kernel(call);
+  return uniq::detail::Definition::of(*found).kernel(call);
 }
 
 uniq::Support only_int32(const uniq::Request& request) {
@@ -199,7 +199,7 @@ uniq::Support only_int32(const uniq::Request& request) {
 
 int main(int argc, char** argv) {
   const auto cpu = uniq::Device::cpu;
-  const std::vector<uniq::core::Definition> planted{
+  const std::vector<uniq::detail::Definition> planted{
       {"wrong_order", "", cpu, wrong_order},
       {"count_off_by_one", "", cpu, count_off_by_one},
       {"later_first_index", "", cpu, later_first_index},
@@ -221,7 +221,7 @@ int main(int argc, char** argv) {
       {"chatty", "", cpu, chatty},
       {"hang_if_told", "", cpu, hang_if_told},
       {"moody", "", cpu, moody},
-      {"picky", "", cpu, uniq::core::Definition::of(uniq::default_backend()).kernel, only_int32}};
+      {"picky", "", cpu, uniq::detail::Definition::of(uniq::default_backend()).kernel, only_int32}};
   all.assign(uniq::backends().begin(), uniq::backends().end());
   for (const auto& definition : planted) all.push_back(definition.backend());
   return uniqbench::run_program(argc, argv, all);

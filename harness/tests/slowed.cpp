@@ -7,7 +7,7 @@
 #include <sstream>
 #include <string>
 
-#include "common/names.hpp"
+#include "model/names.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "analysis/paired.hpp"
-#include "measure/pairs.hpp"
+#include "engine/pairs.hpp"
 #include "noise.hpp"
 
 namespace uniqbench {
@@ -78,17 +78,18 @@ TEST(SignTest, RanksAreSciPys) {
       {1e-6, {0, 0, 0, 0, 0, 1, 2, 23, 408, 2289}}};
   for (const auto& [alpha, expected] : ranks) {
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      EXPECT_EQ(bounding_rank(sizes.at(i), alpha), expected.at(i)) << sizes.at(i) << " " << alpha;
+      EXPECT_EQ(bounding_rank(sizes.at(i), alpha, StoppingRule::sequential), expected.at(i))
+          << sizes.at(i) << " " << alpha;
     }
   }
-  EXPECT_EQ(least_samples(0.0005), 15);
+  EXPECT_EQ(least_samples(0.0005, StoppingRule::sequential), 15);
 }
 
 TEST(SignTest, AnIntervalIsSciPys) {
   const Interval interval =
       median_interval({1.41, 2.27, 1.39, 0.27, 2.47, 1.56, 0.58, 1.79, 1.44, 1.34, 1.03, 1.73,
                        0.48, 0.85, 0.62, 1.82, 1.04, 0.75, 0.46, 0.77, 1.01, 0.76, 3.65, 2.74},
-                      0.05);
+                      0.05, StoppingRule::sequential);
   EXPECT_DOUBLE_EQ(interval.estimate, 1.19);
   EXPECT_EQ(interval.low, 0.62);
   EXPECT_EQ(interval.high, 1.82);
@@ -100,7 +101,7 @@ TEST(SignTest, CoversTheMedianOfSkewedNoiseAtEveryLook) {
     std::vector<double> samples;
     while (samples.size() < 60) {
       samples.push_back(std::exp(2 * normal(random)));
-      const Interval interval = median_interval(samples, 0.2);
+      const Interval interval = median_interval(samples, 0.2, StoppingRule::sequential);
       if (interval.low > 1 || interval.high < 1) return true;
     }
     return false;

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "analysis/standings.hpp"
+#include "analysis/ranking.hpp"
 #include "report/table.hpp"
 
 namespace uniqbench {
@@ -26,25 +26,27 @@ Cell timed(const std::string& backend, const std::string& file, std::vector<doub
 
 std::vector<std::string> winners(const std::vector<Cell>& cells) {
   std::vector<std::string> result;
-  const auto contests = contests_of(cells);
-  for (const Entry& entry : contests.at(0).entries) {
+  const auto contests = rankings_of(cells);
+  for (const RankedCell& entry : contests.at(0).ranked) {
     if (entry.wins) result.push_back(entry.cell->backend);
   }
   return result;
 }
 
-TEST(Standings, CloseOrOverlappingTimesAreATie) {
-  EXPECT_THAT(winners({timed("far", "a", {106}), timed("close", "a", {104}),
-                       timed("best", "a", {100}), timed("noisy", "a", {80, 90, 120, 160, 170}),
-                       timed("slow", "a", {80, 90, 600, 610, 620})}),
-              testing::ElementsAre("best", "close", "noisy"));
+TEST(Standings, CloseTimesAndNearOnesThatMayBeEqualAreATie) {
+  const auto steady = [](double ns) { return std::vector(5, ns); };
+  EXPECT_THAT(
+      winners({timed("far", "a", steady(106)), timed("close", "a", steady(104)),
+               timed("best", "a", steady(100)), timed("noisy", "a", {80, 90, 120, 160, 170}),
+               timed("slow", "a", {80, 90, 600, 610, 620})}),
+      testing::ElementsAre("best", "close", "noisy"));
 }
 
 TEST(Standings, RankByGeometricMeanAndLeaveAFailedBackendUnranked) {
   const std::vector cells{timed("steady", "a", {200}), timed("spiky", "a", {100}),
                           timed("failed", "a", {100}), timed("steady", "b", {100}),
                           timed("spiky", "b", {800}),  cell_of("failed", "b", {Status::wrong})};
-  const auto standings = standings_of(contests_of(cells));
+  const auto standings = scores_of(rankings_of(cells));
   ASSERT_EQ(standings.size(), 3);
   EXPECT_EQ(standings[0].backend, "steady");
   EXPECT_NEAR(standings[0].mean, 1.41421, 1e-5);
@@ -57,7 +59,7 @@ TEST(Standings, RankByGeometricMeanAndLeaveAFailedBackendUnranked) {
 TEST(Standings, ABackendThatDeclinedAWorkloadIsUnranked) {
   const std::vector cells{timed("picky", "a", {100}), timed("whole", "a", {200}),
                           cell_of("picky", "b", {Status::unsupported}), timed("whole", "b", {100})};
-  const auto standings = standings_of(contests_of(cells));
+  const auto standings = scores_of(rankings_of(cells));
   EXPECT_EQ(standings.at(0).backend, "whole");
   EXPECT_EQ(standings.at(0).place, 1);
   EXPECT_EQ(standings.at(1).place, 0);

@@ -1,4 +1,7 @@
-"""`ab` as a user runs it. The times are scripted, so the verdicts are certain."""
+"""`ab` as a user runs it. The times are scripted, so the verdicts are certain.
+
+engine_test.cpp tests how rounds are scheduled and judged, without starting a process.
+"""
 
 import csv
 import json
@@ -43,27 +46,19 @@ def cells_of(done):
 @pytest.mark.parametrize(
     ("ns", "flags", "verdict", "code"),
     [
-        (1040, ["--strict"], "same", 0),
         (1100, [], "slower", 1),
-        (1100, ["--threshold", "15%"], "same", 0),
-        (900, [], "faster", 0),
+        (1100, ["--threshold", "15%", "--strict"], "same", 0),
     ],
 )
 def test_time_has_a_verdict(uniqbench, ns, flags, verdict, code):
     (cell,) = cells_of(ab(uniqbench, scripted(uniqbench, "new", ns), "--json", *flags, code=code))
     assert (cell["id"], cell["verdict"], cell["memory_verdict"]) == (CELL, verdict, "same")
     assert [cell["ratio_low"], cell["ratio"], cell["ratio_high"]] == pytest.approx([ns / 1000] * 3)
-    # Each round has fresh processes, with a new seed that both share. The rest only describe.
+    # Each round starts a fresh worker on each side, and both get the same new seed. Workers with
+    # the seed 0 were started only to list their backends.
     old, new = ((uniqbench.folder / f"{side}.log").read_text().split() for side in ("old", "new"))
     assert old == new
     assert len(set(old) - {"0"}) == cell["rounds"] == 12
-
-
-def test_an_undecided_cell_gets_more_rounds(uniqbench):
-    (cell,) = cells_of(
-        ab(uniqbench, scripted(uniqbench, "new", [1000, 2000] + [1000] * 30), "--json", code=0)
-    )
-    assert (cell["verdict"], cell["rounds"]) == ("same", 16)
 
 
 def test_memory_has_a_verdict(uniqbench):

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from conftest import SANITIZED
 
 ALL_OUTPUTS = ("--outputs", "inverse,counts,first_index")
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", ">i2", ">f8"]
@@ -147,15 +148,27 @@ def test_help_has_an_example(uniqbench, command):
 def test_list_gives_a_reason_exactly_when_a_backend_is_unavailable(backends):
     assert {backend["device"] for backend in backends} == {"cpu", "cuda"}
     for backend in backends:
-        assert list(backend) == ["name", "description", "device", "available", "reason"]
+        assert list(backend) == ["name", "description", "device", "available", "reason", "origin"]
         assert backend["available"] == (backend["reason"] == "")
 
 
 def test_every_available_backend_passes_verify(uniqbench, backends):
-    lines = uniqbench("verify", "--random-cases", "200").stdout.splitlines()
+    flags = []
+    if SANITIZED:  # The library's own tests sanitize the baselines and peers, on smaller inputs.
+        backends = [backend for backend in backends if backend["origin"] == "ours"]
+        flags = [f"--backend={backend['name']}" for backend in backends]
+        flags.append("--backend=unique_async")
+    lines = uniqbench("verify", "--random-cases", "200", *flags).stdout.splitlines()
     assert [line.split()[:2] for line in lines[:-1]] == [
         [backend["name"], "passed" if backend["available"] else "skipped:"] for backend in backends
     ]
+
+
+def test_verify_does_not_pass_if_every_backend_is_unavailable(uniqbench):
+    flags = ["--backend", "gpu_hash", "--backend", "numpy", "--case", "nans"]
+    hidden = {"CUDA_VISIBLE_DEVICES": "", "UNIQBENCH_PYTHON": ""}
+    assert "nothing was checked" in uniqbench("verify", *flags, code=2, env=hidden).stderr
+    assert " passed " in uniqbench("verify", *flags, "--backend", "auto", env=hidden).stdout
 
 
 def test_a_missing_gpu_is_never_replaced_by_the_cpu(uniqbench):

@@ -117,7 +117,8 @@ def test_shipped_configs_are_valid(uniqbench, path):
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
     if path.stem == "patterned":
         keys = ["--size", "100", "--out", uniqbench.folder / "build/patterned"]
-        subprocess.run([sys.executable, REPOSITORY / "scripts/patterned-keys", *keys], check=True)
+        script = REPOSITORY / "scripts/dev/patterned-keys"
+        subprocess.run([sys.executable, script, *keys], check=True)
         path = shutil.copytree(path.parent, uniqbench.folder / "configs/targets") / path.name
     # Unlike a dry run, this reads the whole config whatever memory the machine has.
     assert "the config has no cell" in uniqbench.refusal("run", path, "--cell", "none")

@@ -12,7 +12,8 @@ import pytest
 from conftest import Program
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
-MANY_CELLS = {"dtype": "int8", "size": 1000, "distinct": list(range(300, 400))}  # None can exist.
+# int8 has too few values for these workloads, so their cells are stored without being measured.
+MANY_CELLS = {"dtype": "int8", "size": 1000, "distinct": list(range(300, 400))}
 
 
 def with_mount(uniqbench, before, after=":"):

@@ -82,7 +82,9 @@ def test_declining_is_no_finding(planted):
     done, cells = planted.sweep({"order": ["first", "sorted"]}, backends=["flat_hash", "picky"])
     assert [cell["status"] for cell in cells] == ["ok", "unsupported"] * 2
     assert done.stdout.count("it takes only int32") == 1
-    assert "skipped" in planted("verify", "--backend", "picky", "--case", "nans").stdout
+    flags = ["--backend", "picky", "--case", "nans"]
+    assert "it takes only int32" in planted("verify", *flags, "--backend", "flat_hash").stdout
+    assert "nothing was checked" in planted("verify", *flags, code=2).stderr
 
 
 def test_what_a_backend_prints_stays_out_of_the_results(planted):

@@ -1,4 +1,4 @@
-"""scripts/gpu-check and scripts/gpu-status, in a small copy of the checkout."""
+"""scripts/gpu-check and scripts/dev/gpu-status, in a small copy of the checkout."""
 
 import json
 import os
@@ -25,7 +25,7 @@ class Checkout:
 
     def __init__(self, planted):
         self.root = root = planted.folder / "a checkout"
-        for part in ("scripts", "cmake", "docs", "algorithms/cuda", "algorithms/core"):
+        for part in ("scripts", "cmake", "docs", "algorithms"):
             shutil.copytree(REPOSITORY / part, root / part)
         shutil.copy(REPOSITORY / "README.md", root)
         (root / "configs").mkdir()
@@ -37,10 +37,12 @@ class Checkout:
         self.set_dlpack_check("", 0)
         self.set_nvcc("example_thrust")
         self.check = Program(root / "scripts/gpu-check", planted.folder)
-        self.status = Program(root / "scripts/gpu-status", planted.folder)
+        self.status = Program(root / "scripts/dev/gpu-status", planted.folder)
 
-    def use(self, program):
-        shorter = '[[ $1 != verify ]] || set -- "$@" --case one-element'
+    def use(self, program, faulty_backends=False):
+        """`verify` gets one case. The planted device_* backends are left out unless asked for."""
+        words = "$@" if faulty_backends else "${@/#--backend=device_*/--backend=gpu_auto}"
+        shorter = f'[[ $1 != verify ]] || set -- "{words}" --case one-element'
         write_script(self.root / "build/uniqbench", f'{shorter}\nexec "{program}" "$@"')
 
     def set_sweep(self, name, *backends):
@@ -59,7 +61,7 @@ class Checkout:
 
     def set_dlpack_check(self, printed, code):
         text = f"print({printed!r})\nraise SystemExit({code})\n"
-        (self.root / "scripts/dlpack-check").write_text(text)
+        (self.root / "scripts/dev/dlpack-check").write_text(text)
 
     def results(self, *flags, code=0):
         *lines, archive = self.check("--out", "out", *flags, code=code).stdout.splitlines()
@@ -92,27 +94,33 @@ def test_a_whole_check_leaves_one_archive_that_unpacks_into_results(checkout):
     assert "have not run on a GPU" in (checkout.root / "README.md").read_text()
 
 
-@pytest.mark.parametrize(
-    ("sanitizer", "result", "code"),
-    [
-        ("echo '========= Error: Device not supported.'; exit 1", "skipped: compute-sanitizer", 0),
-        ("echo '========= Invalid __global__ write of size 4'; exit 1", "failed", 1),
-        ("echo '========= Program hit error: operation not supported'; exit 1", "failed", 1),
-        ("true", "failed: it gave no clean summary", 1),
-    ],
-)
-def test_a_sanitizer_passes_only_with_a_clean_summary(checkout, sanitizer, result, code):
-    checkout.set_sanitizer(sanitizer)
-    results = checkout.results(code=code)
-    assert results["memcheck"].startswith(result)
+def test_a_sanitizer_that_cannot_run_here_is_skipped(checkout):
+    checkout.set_sanitizer("echo '========= Error: Device not supported.'; exit 1")
+    results = checkout.results()
+    assert results["memcheck"].startswith("skipped: compute-sanitizer")
     assert results["gpu"] == "passed"
 
 
-def test_a_wrong_backend_fails_its_stage_and_the_rest_goes_on(checkout):
+def test_a_sanitizer_passes_only_with_a_clean_summary(checkout):
+    checkout.set_sanitizer("""case $2 in
+        memcheck) echo '========= Invalid __global__ write of size 4'; exit 1 ;;
+        racecheck) echo '========= Program hit error: operation not supported'; exit 1 ;;
+        initcheck) ;;
+    esac""")
+    results = checkout.results(code=1)
+    assert results["memcheck"].startswith("failed")
+    assert results["racecheck"].startswith("failed")
+    assert results["initcheck"].startswith("failed: it gave no clean summary")
+    assert results["gpu"] == "passed"
+
+
+def test_a_wrong_backend_fails_its_stage_and_the_rest_goes_on(checkout, planted):
+    checkout.use(planted.path, faulty_backends=True)
     checkout.set_sweep("gpu", "device_past_end")
     checkout.set_dlpack_check("torch: rows FAILED", 1)
     checkout.set_nvcc("another_name")
     results = checkout.results(code=1)
+    assert results["verify"] == "failed: see verify.log"
     assert results["plugin"].startswith("failed")
     assert results["dlpack"] == "failed: see dlpack.log"
     assert (results["gpu"], results["gpu-large"]) == ("failed: see gpu.log", "passed")
@@ -138,6 +146,18 @@ def test_a_stopped_check_keeps_what_is_finished_and_goes_on_later(checkout):
     checkout.set_sweep("gpu-large", "gpu_auto")
     checkout.set_sweep("gpu", "crash")  # It is finished, so it must not run again.
     assert set(checkout.results().values()) == {"passed"}
+
+
+def test_a_check_replaces_only_its_own_files(checkout):
+    checkout.results()
+    folder = Path(str(checkout.archive).removesuffix(".tar.gz"))
+    (folder / "mine.log").write_bytes(bytes(2_000_000))
+    checkout.results()
+    assert (folder / "mine.log").stat().st_size == 2_000_000
+    checkout.archive.write_text("mine")
+    assert "not an earlier check's archive" in checkout.check.refusal("--out", "out")
+    (folder / "record.tsv").unlink()
+    assert "holds files of something else" in checkout.check.refusal("--out", "out")
 
 
 def test_without_a_card_it_exits_3_or_rehearses(checkout, uniqbench):
@@ -171,6 +191,6 @@ def test_the_docs_follow_the_record_and_show_when_it_is_stale(checkout):
     text = docs()
     assert r"have run on: Made\|Up (`verify` passed)" in text
     assert "| `gpu_auto` against PyTorch | 3.00x, least 3.00x, 1 cells |" in text
-    with (checkout.root / "algorithms/core/codec.hpp").open("a") as header:
+    with (checkout.root / "algorithms/call/codec.hpp").open("a") as header:
         header.write("// A change to a header that the kernels include.\n")
     assert "| Sources | **stale** |" in docs()

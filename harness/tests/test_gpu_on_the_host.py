@@ -4,35 +4,44 @@ import json
 
 import pytest
 
-OURS = ["cub_sort_rle", "gpu_hash", "gpu_direct", "gpu_auto"]
+
+@pytest.fixture
+def emulated(planted, backends):
+    """The names of the library's CUDA backends that can run on the emulator."""
+    library = {b["name"] for b in backends if b["device"] == "cuda" and b["origin"] != "peer"}
+    listed = json.loads(planted("list", "--json").stdout)
+    names = [b["name"] for b in listed if b["name"] in library and b["available"]]
+    assert {"cub_sort_rle", "gpu_hash", "gpu_direct", "gpu_auto"} <= set(names)
+    return names
 
 
 @pytest.mark.parametrize(
     "case", ["nans", "dirty-buffers", "edge-values", "empty", "first-index-race", "size-2305"]
 )
-def test_the_cuda_backends_and_the_captured_call_pass_verify(planted, case):
-    flags = [f"--backend={name}" for name in [*OURS, "unique_async"]]
+def test_the_cuda_backends_and_the_captured_call_pass_verify(planted, emulated, case):
+    flags = [f"--backend={name}" for name in [*emulated, "unique_async"]]
     lines = planted("verify", "--require-gpu", *flags, "--case", case).stdout.splitlines()
-    assert len(lines) == 5
+    assert len(lines) == len(flags)
     assert all(" passed " in line and line.endswith("on the host emulator") for line in lines)
 
 
 @pytest.mark.parametrize("case", ["rows-example", "empty-dimensions", "consecutive-example"])
-def test_rows_and_runs_pass_verify_too(planted, case):
-    flags = [f"--backend={name}" for name in [*OURS, "unique_async"]]
+def test_rows_and_runs_pass_verify_too(planted, emulated, case):
+    flags = [f"--backend={name}" for name in [*emulated, "unique_async"]]
     *ours, captured = planted("verify", *flags, "--case", case).stdout.splitlines()
     assert all(" passed " in line and line.endswith("on the host emulator") for line in ours)
     assert (" passed " in captured) == (case != "rows-example")
 
 
 @pytest.mark.parametrize("workers", ["fresh", "kept"])
-def test_every_backend_runs_with_the_keys_on_either_side(planted, workers):
+def test_every_backend_runs_with_the_keys_on_either_side(planted, emulated, workers):
     _, cells = planted.sweep(
         {"residency": ["host", "device"], "allocation": ["included", "reused"]},
-        backends=["flat_hash", *OURS],
+        backends=["flat_hash", *emulated],
         workers=workers,
     )
-    assert [(cell["status"], len(cell["samples_ns"])) for cell in cells] == [("ok", 5)] * 20
+    assert len(cells) == 4 * (1 + len(emulated))
+    assert {(cell["status"], len(cell["samples_ns"])) for cell in cells} == {("ok", 5)}
     assert all(cell["floor_ns"] > 0 for cell in cells)
 
 

@@ -13,7 +13,7 @@ BACKENDS = ["flat_hash", "std_sort"]
 
 
 def processes_with(mark):
-    """A process that has ended has no environment."""
+    """The running processes whose environment holds `mark`. A zombie has no environment."""
     found = []
     for environment in Path("/proc").glob("[0-9]*/environ"):
         try:

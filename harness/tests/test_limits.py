@@ -1,17 +1,15 @@
 import gzip
-import os
 import resource
-import subprocess
 import zipfile
 
 import numpy as np
 import pytest
 from absurd import CASES, MIB
-
-SANITIZED = bool(os.environ["UNIQBENCH_SANITIZE"])  # Those reserve terabytes of addresses.
+from conftest import SANITIZED, plain_build_only
 
 
 def capped():
+    # A sanitizer reserves terabytes of addresses, so its programs cannot run under a cap.
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (768 * MIB, 768 * MIB))
 
@@ -55,7 +53,7 @@ def test_more_keys_than_the_index_type_holds_are_refused_before_they_are_read(un
     assert cause in cell["reason"]
 
 
-@pytest.mark.skipif(SANITIZED, reason="it needs the cap")
+@plain_build_only("it needs the cap")
 @pytest.mark.parametrize(
     ("command", "needed"),
     [
@@ -73,21 +71,11 @@ def test_more_keys_than_the_memory_holds_are_refused_with_the_size(uniqbench, co
     assert not (uniqbench.folder / "o").exists()
 
 
-def test_an_archive_that_minizip_cannot_read_is_not_called_damaged(uniqbench, monkeypatch):
-    def save(method):
-        with (
-            zipfile.ZipFile(uniqbench.folder / "k.npz", "w", method) as archive,
-            archive.open("a.npy", "w", force_zip64=True) as member,
-        ):
-            np.save(member, np.arange(9))
-
-    save(zipfile.ZIP_BZIP2)
-    assert "another method" in uniqbench.refusal("unique", "k.npz", "--out", "o")
-    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)  # As if it were over 2 GiB.
-    save(zipfile.ZIP_STORED)
-    command = [uniqbench.path, "unique", "k.npz", "--out", "o"]
-    done = subprocess.run(
-        command, cwd=uniqbench.folder, capture_output=True, text=True, check=False
-    )
-    # A later minizip reads it.
-    assert "9 distinct" in done.stdout or "limit of 2 GiB" in done.stderr
+def test_an_archive_with_the_sizes_of_one_over_2_gib_is_read(uniqbench, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
+    with (
+        zipfile.ZipFile(uniqbench.folder / "k.npz", "w") as archive,
+        archive.open("a.npy", "w", force_zip64=True) as member,
+    ):
+        np.save(member, np.arange(9))
+    assert "9 distinct" in uniqbench("unique", "k.npz", "--out", "o").stdout

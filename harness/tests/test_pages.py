@@ -176,3 +176,17 @@ def test_markup_stays_text_and_each_page_fits_a_phone_in_the_dark(uniqbench, bro
         assert browser.value("[document.images.length, window.broken]") == [0, None]
         assert browser.value("document.documentElement.scrollWidth") <= 360
         assert browser.value("getComputedStyle(document.body).backgroundColor") == "rgb(18, 21, 26)"
+
+
+def test_backends_of_any_name_look_different_and_the_same_on_each_page(uniqbench, browser):
+    names = [f"backend_{i}" for i in range(30)]
+    cells = [made_up_cell(name, 9 + i) for i, name in enumerate(names)]
+    looks = {}
+    for count in 8, 30:
+        run = made_up_run(uniqbench.folder / f"run{count}", cells[:count])
+        uniqbench("report", run, "--out", f"{count}.html")
+        browser.open(uniqbench.folder / f"{count}.html")
+        looks[count] = browser.value(f"{names[:count]}.map(ui.styleOf)")
+    assert len({look["colour"] for look in looks[8]}) == 8
+    assert len({json.dumps(look) for look in looks[30]}) == 30
+    assert looks[8][0] == looks[30][0]

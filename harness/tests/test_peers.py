@@ -1,9 +1,11 @@
 """The Python worker, with the real libraries on the CPU and a stand-in for CuPy.
 
-Debian has NumPy, pandas and PyTorch. The others are tested if scripts/peers has installed them.
+Debian has NumPy, pandas and PyTorch, and the tests' own environment has Arrow and Polars.
+TensorFlow is tested if scripts/peers has installed it, or scripts/test has, as it does in CI.
 """
 
 import json
+import os
 import subprocess
 import sys
 from importlib import metadata
@@ -13,7 +15,12 @@ import numpy as np
 import pytest
 from conftest import REPOSITORY
 
-PEERS_PYTHON = REPOSITORY / "build-peers/bin/python"
+PYTHONS = (
+    sys.executable,
+    os.environ["UNIQBENCH_TEST_PYTHON"],
+    REPOSITORY / "build/tensorflow/bin/python",
+    REPOSITORY / "build-peers/bin/python",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -27,17 +34,26 @@ def listed(program, **env):
 
 
 def find_peer(uniqbench, monkeypatch, peer):
-    if not listed(uniqbench)[peer]["available"] and PEERS_PYTHON.exists():
-        monkeypatch.setenv("UNIQBENCH_PYTHON", str(PEERS_PYTHON))
-    if not listed(uniqbench)[peer]["available"]:
-        assert peer in ("arrow", "polars", "polars_rank", "tensorflow")
-        pytest.skip("run scripts/peers")
+    for python in PYTHONS:
+        monkeypatch.setenv("UNIQBENCH_PYTHON", str(python))
+        if listed(uniqbench)[peer]["available"]:
+            return
+    pytest.skip("run scripts/peers")
 
 
 def test_peers_are_unavailable_without_a_python_that_runs(planted):
     assert all(listed(planted)[name]["available"] for name in ("torch", "torch_cuda", "cupy"))
     assert "set UNIQBENCH_PYTHON" in listed(planted, UNIQBENCH_PYTHON="")["torch"]["reason"]
     assert "cannot be started" in listed(planted, UNIQBENCH_PYTHON="no such")["torch"]["reason"]
+
+
+def test_the_listed_peers_are_those_that_have_a_file(planted):
+    code = "import libraries; print(*libraries.find_peers())"
+    folder = REPOSITORY / "harness/peers"
+    with_a_file = subprocess.check_output([sys.executable, "-Bc", code], cwd=folder, text=True)
+    backends = listed(planted, UNIQBENCH_PYTHON="")
+    peers = {name for name, entry in backends.items() if "UNIQBENCH_PYTHON" in entry["reason"]}
+    assert peers == set(with_a_file.split())
 
 
 def test_torch_is_checked_timed_and_recorded(uniqbench):
@@ -48,8 +64,7 @@ def test_torch_is_checked_timed_and_recorded(uniqbench):
         backends="torch",
     )
     assert [(cell["status"], len(cell["samples_ns"])) for cell in cells] == [("ok", 5)] * 10
-    # The inverse has 16 MB, and up to a huge page of it may be memory that malloc had kept.
-    assert cells[-1]["peak_bytes"] > 13_500_000
+    assert cells[-1]["peak_bytes"] >= 16_000_000 - 4096  # The whole pages of the inverse alone.
     manifest = json.loads((uniqbench.folder / "run/run.json").read_text())
     assert manifest["peers"] == {"torch": metadata.version("torch")}
 
@@ -57,7 +72,7 @@ def test_torch_is_checked_timed_and_recorded(uniqbench):
 def test_peak_memory_loses_no_huge_page_to_its_own_reading():
     # The heap gets a free stretch that takes huge pages, and its start moves between readings.
     code = """
-import ctypes, numpy as np, worker
+import ctypes, numpy as np, heap
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3
 ctypes.CDLL(None).mallopt(MMAP_THRESHOLD, 32 << 20)
 ctypes.CDLL(None).mallopt(TRIM_THRESHOLD, 1 << 30)
@@ -66,10 +81,69 @@ del stretch
 kept = []
 for _ in range(400):
     kept.append(bytearray(7000))
-    print(worker.peak_host_bytes(lambda: np.ones(8_000_000, "u1")))
+    print(heap.peak_host_bytes(lambda: np.ones(8_000_000, "u1")))
 """
     peaks = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY / "harness/peers")
     assert min(map(int, peaks.split())) > 7_900_000
+
+
+@pytest.mark.parametrize("peer", ["numpy", "pandas", "torch", "arrow", "polars"])
+def test_a_peers_memory_holds_its_outputs_or_is_left_out(uniqbench, monkeypatch, peer):
+    find_peer(uniqbench, monkeypatch, peer)
+    # The first workload leaves free memory in the worker, which could hide the second's.
+    sweep = {"dtype": "int64", "size": [1e5, 1e4], "duplicate_ratio": 0}
+    _, cells = uniqbench.sweep(sweep, backends=peer)
+    for cell in cells:
+        outputs = 3 * 8 * cell["workload"]["size"]
+        if peer == "polars":
+            assert (cell["status"], cell["peak_bytes"]) == ("ok", None)
+        else:
+            assert outputs < cell["peak_bytes"] < 12 * outputs
+
+
+def test_memory_below_that_of_the_outputs_is_left_out(uniqbench):
+    (uniqbench.folder / "own.py").write_text(
+        "import numpy as np\n"
+        "kept = np.ones(10**5, 'i8')\n"
+        "def pooled(keys, request):\n"
+        "    kept[:] = keys\n"
+        "    kept.sort()\n"
+        "    return {'values': kept}\n"
+    )
+    config = uniqbench.config({"dtype": "int64", "size": 1e5, "duplicate_ratio": 0, "outputs": []})
+    uniqbench("run", config, "--python-backend=own.py:pooled", "--backend=pooled", "--out=run")
+    assert [(c["status"], c["peak_bytes"]) for c in uniqbench.cells()] == [("ok", None)]
+    refused = uniqbench("recommend", "run", "--max-memory", "1GiB", code=2)
+    assert "its memory cannot be measured" in refused.stdout
+
+
+def test_a_function_may_import_modules_with_the_names_of_the_workers(uniqbench):
+    for name in ("heap", "libraries", "task"):
+        (uniqbench.folder / f"{name}.py").write_text("from numpy import unique\n")
+    (uniqbench.folder / "own.py").write_text(
+        "import heap, libraries, task\n"
+        "def thrice(keys, request):\n"
+        "    return {'values': heap.unique(libraries.unique(task.unique(keys)))}\n"
+    )
+    config = uniqbench.config({"outputs": []})
+    uniqbench("run", config, "--python-backend=own.py:thrice", "--backend=thrice", "--out=run")
+    assert uniqbench.cells()[0]["status"] == "ok"
+
+
+def test_without_the_package_a_stream_allocates_as_python_does(uniqbench):
+    uniqbench.config()
+    words = ["recommend", "--input=keys.npy", "--batch-size=50", "--backend=auto", "--json"]
+    result = json.loads(uniqbench(*words).stdout)
+    (decision,) = result["decisions"]
+    assert (decision["request"]["allocation"], decision["framework"]["backend"]) == (
+        "included",
+        "numpy",
+    )
+    assert "Python's call cost is left out" in result["answer"][-1]
+
+    reused = json.loads(uniqbench(*words, "--allocation=reused").stdout)
+    assert reused["decisions"][0]["framework"] is None
+    assert "No gain over your framework is given" in reused["answer"][-1]
 
 
 def test_torch_declines_what_it_has_no_option_for(uniqbench):
@@ -131,7 +205,8 @@ def test_a_peer_is_right_in_what_it_takes_and_declines_the_rest(
 @pytest.mark.parametrize("peer", ["polars_rank", "arrow"])
 def test_a_peer_that_numpy_helps_to_sort_is_right(uniqbench, monkeypatch, peer):
     find_peer(uniqbench, monkeypatch, peer)
-    sweep = {"dtype": ["int8", "float32"], "size": 500, "distinct": [1, 200]}
+    # A smaller input would be slower here, because the harness would time many copies of it.
+    sweep = {"dtype": ["int8", "float32"], "size": 5e4, "distinct": [1, 200]}
     _, cells = uniqbench.sweep(sweep | {"index_type": ["int32", "int64"]}, backends=peer)
     assert [cell["status"] for cell in cells] == ["ok"] * 8
 
@@ -145,8 +220,9 @@ def test_a_peer_takes_another_nan_rule_only_where_the_keys_cannot_tell(uniqbench
 
 
 def test_verify_takes_peers(uniqbench):
-    cases = ["--case", "empty", "--case", "sorted-example", "--case", "size-513"]
-    assert " passed " in uniqbench("verify", "--backend", "torch", *cases).stdout
+    """PyTorch has no first index, which four of each input's five cases ask for."""
+    cases = ["--case", "sorted-example", "--case", "size-513"]
+    assert uniqbench("verify", "--backend", "torch", *cases).stdout.endswith(" passed 15 cases\n")
 
 
 def test_a_gpu_peer_never_runs_on_the_cpu(planted, monkeypatch):

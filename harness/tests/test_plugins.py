@@ -1,7 +1,7 @@
 """Plugins and Python functions, built outside the tree as their authors would."""
 
 import json
-import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import REPOSITORY, build_plugin
+from conftest import REPOSITORY, build_plugin, plain_build_only
 
 FIRST = {"order": "first"}
 QUICK = ["--backend", "example_*", "--random-cases", "40"]
@@ -78,6 +78,62 @@ def test_a_library_that_is_no_fit_plugin_is_refused_with_the_cause(uniqbench, ch
     assert cause in refusal
 
 
+def taking_only(condition, changes=None):
+    """Changes the example to decline all but the requests `r` that meet a condition in C."""
+    first = "if (request->dtype != UNIQ_INT64)"
+    narrow = f'const uniq_request* r = request; if (!({condition})) return "it is picky";'
+    return {first: narrow + first} | (changes or {})
+
+
+def repeated(uniqbench, text):
+    words = shlex.split(re.search(r"repeat: (.*)", text)[1])
+    return uniqbench(*words[words.index("verify") :], code=1).stdout
+
+
+ONE_REQUEST = (
+    "r->order == UNIQ_ORDER_FIRST && r->nan == UNIQ_NAN_BITWISE && r->index_bytes == 4"
+    " && !r->inverse && r->counts && !r->first_index"
+)
+ALWAYS_WRONG = {"counts[found] = 0": "counts[found] = 1"}
+# `verify` tries thousands of requests on a plugin before it knows which ones the plugin takes.
+LONG_SEARCH = plain_build_only("a test with a shorter search sanitizes the same code")
+
+
+@pytest.mark.parametrize(
+    ("condition", "fault"),
+    [
+        ("r->threads == 1", ALWAYS_WRONG),
+        pytest.param("r->threads == 3", ALWAYS_WRONG, marks=LONG_SEARCH),
+        pytest.param("r->size >= 1000", ALWAYS_WRONG, marks=LONG_SEARCH),
+        # Only a hard case of another dtype has this size.
+        ("r->threads == 1", {"counts[found] = 0": "counts[found] = size == 65"}),
+    ],
+)
+def test_verify_finds_the_one_request_that_a_wrong_plugin_takes(uniqbench, condition, fault):
+    library = build_plugin(uniqbench.folder, taking_only(f"{ONE_REQUEST} && {condition}", fault))
+    text = uniqbench("verify", "--plugin", library, *QUICK, code=1).stdout
+    assert "FAILED: wrong" in text
+    assert repeated(uniqbench, text) == text
+
+
+def test_verify_passes_a_right_plugin_that_takes_one_request(uniqbench):
+    library = build_plugin(uniqbench.folder, taking_only(f"{ONE_REQUEST} && r->threads == 1"))
+    flags = ["--plugin", library, "--backend", "example_hash", "--backend", "auto"]
+    text = uniqbench("verify", *flags, "--case", "size-513").stdout
+    assert "example_hash         passed 2 cases" in text
+    assert "takes no rows" in uniqbench("verify", *flags, "--case", "rows-example", code=2).stderr
+
+
+@LONG_SEARCH
+@pytest.mark.parametrize("condition", ["0", "r->size == 0"])
+def test_verify_exits_2_with_the_reasons_of_a_plugin_that_takes_nothing(uniqbench, condition):
+    library = build_plugin(uniqbench.folder, taking_only(condition))
+    flags = ["--plugin", library, "--case", "empty", "--case", "first-example"]
+    done = uniqbench("verify", *flags, code=2)
+    assert "example_hash was not checked, since it declined every case" in done.stderr
+    assert "it is picky" in done.stderr
+
+
 def test_only_a_flag_loads_code(uniqbench):
     assert "No such file" in uniqbench.refusal("list", "--plugin", "absent.so")
     assert "does not load" in uniqbench.refusal("list", "--plugin", uniqbench.config())
@@ -110,7 +166,7 @@ def test_ab_takes_two_plugins_for_one_backend(uniqbench):
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
-@pytest.mark.skipif(bool(os.environ["UNIQBENCH_SANITIZE"]), reason="the plain build has done it")
+@plain_build_only("it spends its time in compilers")
 def test_the_cuda_example_builds_and_is_right_on_the_host_emulator(uniqbench, planted):
     source = REPOSITORY / "harness/examples/plugin.cu"
     common = ["-shared", "-I", REPOSITORY / "algorithms/include", source, "-o"]
@@ -177,6 +233,25 @@ def test_python_functions_are_backends(uniqbench, monkeypatch):
         "broken.py:f": "SyntaxError",
     }.items():
         assert cause in uniqbench.refusal("list", "--python-backend", given)
+
+
+ONE_FLOAT_REQUEST = """
+import numpy as np
+
+def merges_no_nans(keys, request):
+    asked = keys.dtype, request.order, request.nan, request.outputs, request.threads
+    if asked != ("float16", "sorted", "merge", (), 1):
+        raise NotImplementedError
+    return {"values": np.unique(keys, equal_nan=False)}
+"""
+
+
+def test_verify_gives_a_narrow_function_the_hard_cases_in_its_dtype(uniqbench, monkeypatch):
+    monkeypatch.setenv("UNIQBENCH_PYTHON", sys.executable)
+    (uniqbench.folder / "mine.py").write_text(ONE_FLOAT_REQUEST)
+    flags = ["--python-backend", "mine.py:merges_no_nans", "--backend", "merges_no_nans"]
+    text = uniqbench("verify", *flags, "--case", "nans", code=1).stdout
+    assert re.search(r"smallest input: float16 \[nan.*, nan.*\]", text, re.IGNORECASE)
 
 
 def test_a_file_that_changes_while_it_is_measured_stops_the_run(uniqbench):

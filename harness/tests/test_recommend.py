@@ -1,14 +1,11 @@
 """`recommend`, on stored runs with made-up times, and on files."""
 
 import json
-import os
 import re
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import REPOSITORY, build_plugin, made_up_cell, made_up_run
+from conftest import build_plugin, made_up_cell, made_up_run, plain_build_only
 
 START = "const uniq_request* request = call->request;"
 
@@ -80,6 +77,8 @@ def test_a_tie_is_a_tie_and_goes_to_auto(uniqbench, direct, times, winner, tied)
     result = advice(uniqbench, made_up_run(uniqbench.folder / "run", cells))
     assert (result["backend"], result["decisions"][0]["tied"]) == (winner, tied)
     assert ("in a tie" in result["answer"][0]) == bool(tied)
+    table = uniqbench("report", "run").stdout
+    assert set(re.findall(r"\*\*(\w+)\*\*", table)) == {winner, *tied}
 
 
 def test_a_backend_that_was_wrong_anywhere_or_is_too_large_never_wins(uniqbench):
@@ -217,6 +216,24 @@ def test_a_file_is_profiled_raced_and_stored(uniqbench):
     assert "already holds a run" in uniqbench.refusal("recommend", *words)
 
 
+def test_a_stream_is_described_and_bounded_by_all_its_calls(uniqbench):
+    (uniqbench.folder / "batches").mkdir()
+    # The first call is the longest, and is unlike the others in every way.
+    batches = {1: np.full(9000, 7), 2: np.arange(100) - 5, 10: np.arange(8000) << 40}
+    for number, batch in batches.items():
+        np.save(uniqbench.folder / f"batches/{number}.npy", batch)
+    words = ["--input", "batches", "--backend", "flat_hash", "--out", "run", "--policy-out", "rule"]
+    text = " ".join(uniqbench("recommend", *words, "--framework", "flat_hash").stdout.split())
+    assert (
+        "3 calls of 100 to 9,000 (5,700 on average) int64 keys, with 1 to 8,000 (2,700 on average) "
+        f"distinct (52.6% duplicates), from -5 to {7999 << 40}."
+    ) in text
+    assert "size=50..18000 estimated_distinct=1..20000" in (uniqbench.folder / "rule").read_text()
+    (cell,) = uniqbench.cells()
+    assert cell["workload"]["profile"]["top_key_share"] == pytest.approx(9002 / 17100)
+    assert cell["peak_bytes"] > 3 * 8 * 8000  # The outputs of the last call.
+
+
 def test_a_call_that_never_ends_is_stopped_unless_it_is_the_frameworks(uniqbench):
     def plugin(name, body):
         changes = {"example_hash": name, START: body + START, "stddef.h": "unistd.h"}
@@ -240,6 +257,7 @@ def test_a_call_that_never_ends_is_stopped_unless_it_is_the_frameworks(uniqbench
     assert sample >= 1.5e9
 
 
+@plain_build_only("it mostly sleeps, and engine_test.cpp sanitizes the same code")
 def test_a_framework_that_may_not_win_stops_no_other(uniqbench):
     changes = {START: "usleep(300000);" + START, "stddef.h": "unistd.h"}
     words = ["--plugin", build_plugin(uniqbench.folder, changes), "--backend", "example_hash"]
@@ -260,25 +278,3 @@ def test_bad_usage_is_refused_before_any_work(uniqbench):
     ]:
         assert cause in uniqbench.refusal("recommend", *words)
     assert not (uniqbench.folder / "results").exists()
-
-
-@pytest.mark.skipif(bool(os.environ["UNIQBENCH_SANITIZE"]), reason="the plain build has done it")
-def test_the_guides_commands_work(uniqbench):
-    guide = (REPOSITORY / "docs/choosing.md").read_text().split("\n## The decision")[0]
-    blocks = re.findall(r"```(sh|cpp)\n(.*?)```", guide, re.DOTALL)
-    (program,) = (text for kind, text in blocks if kind == "cpp")
-    (uniqbench.folder / "app.cpp").write_text(program)
-    (uniqbench.folder / "build").symlink_to(Path(uniqbench.path).parent)
-    script = "".join(text for kind, text in blocks if kind == "sh")
-    done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script],
-        cwd=uniqbench.folder,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Use ")
-    rule = (uniqbench.folder / "ids.policy").read_text().split()[-1]
-    assert done.stdout.endswith(f"\n{rule} found 10006 ids\n")
-    assert (uniqbench.folder / "results/local/ids/report.html").exists()

@@ -9,10 +9,6 @@ import sys
 import pytest
 from conftest import REPOSITORY, Program
 
-pytestmark = pytest.mark.skipif(
-    bool(os.environ["UNIQBENCH_SANITIZE"]), reason="the script is what is tested"
-)
-
 CMAKE = """cmake_minimum_required(VERSION 3.25)
 project(tiny NONE)
 add_custom_target(uniqbench COMMAND cp ${PROJECT_SOURCE_DIR}/program uniqbench)
@@ -25,7 +21,8 @@ class Repository(Program):
 
     def commit(self, ns=1000, builds=True):
         real = os.environ["UNIQBENCH"]
-        script = json.dumps({"log": os.devnull, "time": {"ns": ns}, "memory": {"peak_bytes": 0}})
+        log = self.folder.parent / "processes" if isinstance(ns, list) else os.devnull
+        script = json.dumps({"log": str(log), "time": {"ns": ns}, "memory": {"peak_bytes": 0}})
         double = REPOSITORY / "harness/tests/doubles/scripted_worker.py"
         worker = shlex.join([sys.executable, "-S", str(double), script])
         program = self.folder / "program"
@@ -47,6 +44,8 @@ def regress(tmp_path, monkeypatch):
     folder = tmp_path / "a clone"
     (folder / "scripts").mkdir(parents=True)
     (folder / "configs").mkdir()
+    (folder / "harness/peers").mkdir(parents=True)
+    (folder / "harness/peers/worker.py").touch()
     for name in ("regress", "packages.sh"):
         shutil.copy(REPOSITORY / "scripts" / name, folder / "scripts")
     Program("", folder / "configs").config(backends="flat_hash")
@@ -66,6 +65,16 @@ def test_bisect_finds_the_slow_commit_past_one_that_does_not_build(regress):
     assert "'--stict' is not expected" in regress("--stict", code=255).stderr
 
 
+def test_bisect_skips_a_commit_that_looks_slower_but_is_inconclusive(regress):
+    good, _, bad = (
+        regress.commit(),
+        regress.commit([1300, 1300, 1300, 500, 500]),
+        regress.commit(1300),
+    )
+    regress.git("bisect", "start", bad, good)
+    assert "looks slower, but is inconclusive" in regress("--budget", "8", code=125).stderr
+
+
 def test_the_working_tree_is_left_alone(regress):
     old, _ = regress.commit(), regress.commit(1300)
     (regress.folder / "program").write_text("half-written")
@@ -83,7 +92,7 @@ def test_the_working_tree_is_left_alone(regress):
     assert json.loads(done.stdout)["cells"][0]["ratio"] == pytest.approx(1.3)
 
 
-def test_the_baselines_config_judges(regress):
+def test_the_baselines_config_is_the_one_that_is_used(regress):
     old = regress.commit()
     (regress.folder / "configs/gate.json").write_text("{}")
     new = regress.commit(1300)

@@ -9,11 +9,12 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import REPOSITORY
+from conftest import REPOSITORY, plain_build_only
 
 SMALL_THEN_LARGE = ({}, {"dtype": "int8", "size": 600_000, "distinct": 3})
 
 
+@plain_build_only("the library's tests sanitize the backends, and smaller sweeps the harness")
 def test_the_smoke_config_stores_a_whole_run(uniqbench, backends):
     done = uniqbench("run", REPOSITORY / "configs/smoke.json", "--out", "run")
     assert max(map(len, done.stdout.splitlines())) <= 100
@@ -85,7 +86,7 @@ def test_an_impossible_workload_is_reported_once(uniqbench):
     assert done.stdout.count("int8 has only 256 values") == 1
 
 
-@pytest.mark.skipif(bool(os.environ["UNIQBENCH_SANITIZE"]), reason="sanitizers take memory too")
+@plain_build_only("sanitizers take memory too")
 def test_peak_memory_counts_outputs_and_scratch_but_not_the_input(uniqbench):
     size = 2**20
     sweep = {"dtype": "int64", "size": size, "distinct": 10, "outputs": [[], ["inverse"]]}

@@ -146,6 +146,12 @@ def test_each_kind_of_machine_gets_its_own_run(sharded):
     assert "build/commit is" in sharded.refusal("merge", *SHARDS, "--out", "other")
 
 
+def test_another_governor_or_quota_is_another_kind_of_machine(sharded):
+    edit(sharded, "s1", "machine", governor="another governor")
+    edit(sharded, "s2", "machine", cpu_quota=1000.5)
+    assert "3 kinds of machine" in sharded("merge", *SHARDS, "--out", "run").stderr
+
+
 def test_a_shard_resumes_only_as_itself(sharded):
     resume = ("run", "config.json", "--out", "s1", "--resume")
     assert "shard/index was 1, and is now 2" in sharded.refusal(*resume, "--shard", "2/3")

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import REPOSITORY, Program
+from conftest import REPOSITORY, Program, made_up_cell, made_up_run
 
 SLOW, STEADY = "flat_hash/input=keys.npy", "std_sort/input=keys.npy"
 
@@ -36,6 +36,7 @@ def store(original, tmp_path):
         for cell in cells.values():
             time = ns if cell["id"] == SLOW else 1000
             cell["samples_ns"] = [time * share for share in (0.98, 0.99, 1, 1.01, 3)]
+            cell |= {"floor_ns": 100, "floor_samples_ns": [100] * 5}
         if change:
             change(manifest, cells)
         folder = tmp_path / name
@@ -70,6 +71,77 @@ def test_compare_has_wide_margins(uniqbench, store, ns, verdict, code):
     assert (cells[SLOW]["verdict"], cells[STEADY]["verdict"]) == (verdict, "same")
     assert cells[SLOW]["ratio"] == pytest.approx(ns / 1000)
     assert cells[SLOW]["ratio_low"] == pytest.approx(ns / 1000 * 0.99 / 1.01 / 1.1)
+
+
+@pytest.mark.parametrize(
+    ("floors", "ns", "verdict"),
+    [
+        ([160] * 5, 1600, "inconclusive"),  # The whole machine was slower.
+        ([100, 100, 100, 170, 170], 1600, "inconclusive"),  # It was slower in bursts.
+        ([60] * 5, 600, "inconclusive"),
+        ([60] * 5, 1600, "inconclusive"),  # So noisy a machine may have been slower too.
+        ([160] * 5, 4800, "slower"),
+        (None, 4800, "inconclusive"),
+    ],
+)
+def test_compare_needs_a_change_beyond_the_noise_of_the_floors(
+    uniqbench, store, floors, ns, verdict
+):
+    def disturb(_, cells):
+        for cell in cells.values():
+            cell |= {"floor_ns": floors and floors[2], "floor_samples_ns": floors or []}
+
+    code = int(verdict == "slower")
+    result, cells = compared(uniqbench, store("a"), store("b", ns, disturb), code=code)
+    assert cells[SLOW]["verdict"] == verdict
+    assert "uniqbench ab CONFIG --baseline" in result["notes"][0]
+
+
+def test_a_burst_that_misses_a_cells_own_floor_is_no_finding(uniqbench):
+    def run(name, ns, other_floors):
+        cells = [made_up_cell("auto", ns, size=10, floor_ns=100)]
+        cells += [
+            made_up_cell("auto", 100, size=20 + i, floor_ns=f) for i, f in enumerate(other_floors)
+        ]
+        return made_up_run(uniqbench.folder / name, cells)
+
+    base = run("a", 100, [100] * 9)
+    compared(uniqbench, base, run("busy", 170, [100] * 6 + [170] * 3), code=0)
+    compared(uniqbench, base, run("quiet", 170, [100] * 9), code=1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda manifest, _: manifest["config"].pop("heap"),
+        lambda manifest, _: manifest["config"].update(heap="cold"),
+        lambda manifest, _: manifest.update(in_python=["flat_hash", "std_sort"]),
+    ],
+)
+def test_a_change_of_method_is_no_change_of_speed(uniqbench, store, change):
+    for day in range(1, 11):
+        store(f"runs/{day}", 1000 if day < 6 else 4000, change if day < 6 else None, day)
+    result, cells = compared(uniqbench, "runs/5", "runs/6", code=2)
+    assert {cell["verdict"] for cell in cells.values()} == {"inconclusive"}
+    assert "then with a warm heap; measure the baseline again" in result["problems"][0]
+    compared(uniqbench, "runs/5", store("broken", change=turn_wrong), code=1)
+
+    done = uniqbench("history", "runs", "--json", "--fail-recent", 5)
+    before, after = json.loads(done.stdout)["machines"]
+    assert before["method"] != after["method"] == "a warm heap"
+    assert not any(cell["changes"] for cell in before["cells"] + after["cells"])
+
+
+def test_memory_that_was_not_measured_has_no_verdict(uniqbench, store):
+    def hide(_, cells):
+        cells[SLOW]["peak_bytes"] = None
+
+    def grow(_, cells):
+        cells[SLOW]["peak_bytes"] = 1 << 30
+
+    _, cells = compared(uniqbench, store("a", change=hide), store("b", change=grow), code=0)
+    assert (cells[SLOW]["verdict"], cells[SLOW]["memory_verdict"]) == ("same", None)
+    assert "| **flat_hash** | 1.00 us | 5.00 | ±1% | - |" in uniqbench("report", "a").stdout
 
 
 def test_strict_fails_on_an_inconclusive_cell(uniqbench, store):
@@ -166,7 +238,7 @@ def test_history_names_the_commits_round_a_step_for_each_machine(uniqbench, stor
         manifest["build"]["compiler"] = "GNU 99"
 
     for day in range(1, 9):
-        # Their names go against their order.
+        # The folders' names sort in the opposite order to the runs' dates.
         store(f"runs/{9 - day}", 1000 + day if day < 5 else 1500, upgrade if day > 4 else None, day)
         store(f"runs/other/{day}", 9000, move_machine, day)
     first, second = json.loads(uniqbench("history", "runs", "runs/1", "--json").stdout)["machines"]
@@ -189,6 +261,18 @@ def test_history_names_the_commits_round_a_step_for_each_machine(uniqbench, stor
     # Day 6 confirms the step, and both machines have two later runs.
     uniqbench("history", "runs", "--fail-recent", 4, code=0)
     uniqbench("history", "runs", "--fail-recent", 5, code=1)
+
+
+@pytest.mark.parametrize(("floor", "code"), [(150, 0), (110, 1)])
+def test_a_step_that_the_floor_took_too_is_the_machines(uniqbench, store, floor, code):
+    def slow_machine(_, cells):
+        cells[SLOW]["floor_ns"] = floor
+
+    for day in range(1, 9):
+        store(f"runs/{day}", 1000 if day < 5 else 1500, slow_machine if day > 4 else None, day)
+    text = " ".join(uniqbench("history", "runs", "--fail-recent", 4, code=code).stdout.split())
+    assert "step of +50.0%" in text
+    assert ("the floor moved with it" in text) == (code == 0)
 
 
 def test_runs_of_other_cells_neither_hide_a_step_nor_count_as_history(uniqbench, store):
@@ -271,11 +355,11 @@ def test_report_exports_a_run(uniqbench, store):
     assert "part of the run" in uniqbench.refusal("report", run, "--out", "a/run.json")
 
 
-@pytest.mark.skipif(not os.environ["UNIQBENCH_SCIPY_PYTHON"], reason="this build has no SciPy")
+@pytest.mark.skipif(not os.environ["UNIQBENCH_TEST_PYTHON"], reason="this build has no SciPy")
 def test_google_benchmarks_own_tool_reads_the_export(uniqbench, store):
     for run in store("a"), store("b", 1500):
         uniqbench("report", run, "--format", "gbench", "--out", f"{run}.json")
-    tool = [os.environ["UNIQBENCH_SCIPY_PYTHON"], "/usr/share/benchmark/compare.py"]
+    tool = [os.environ["UNIQBENCH_TEST_PYTHON"], "/usr/share/benchmark/compare.py"]
     words = ["--dump_to_json", "diff.json", "benchmarks", "a.json", "b.json"]
     subprocess.run(tool + words, cwd=uniqbench.folder, check=True)
     diff = {row["name"]: row for row in json.loads((uniqbench.folder / "diff.json").read_text())}

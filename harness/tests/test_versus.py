@@ -40,6 +40,25 @@ def test_the_rival_is_the_fastest_right_one_of_its_kind(versus):
     assert "least 0.25" in versus(".", "--against", "floor").stdout
 
 
+def test_the_run_says_which_backends_are_ours(versus):
+    store(versus.folder, {"a": {"auto": 10, "new": 20, "gpu_plugin": 30, "std_sort": 40}})
+    origins = {"auto": "ours", "new": "ours", "gpu_plugin": "peer", "std_sort": "baseline"}
+    (versus.folder / "run.json").write_text(json.dumps({"origins": origins}))
+    assert "| gpu_plugin | 3 |" in versus(".").stdout
+    assert "| new | 2 |" in versus(".", "--against", "ours").stdout
+    (versus.folder / "run.json").write_text("[]")
+    assert "run.json is damaged" in versus.refusal(".")
+
+
+def test_a_run_that_records_no_origins_is_read_too(versus):
+    run = REPOSITORY / "results/targets/fixed-backends"
+    assert "| flat_hash |" in versus(run, "--against", "ours").stdout
+    assert "no workload has times" in versus.refusal(run)
+    store(versus.folder, {"a": {"auto": 10, "direct": 20}})
+    (versus.folder / "run.json").write_text('{"origins": {}}')
+    assert "| direct |" in versus(".", "--against", "ours").stdout
+
+
 def test_a_failure_of_auto_or_a_damaged_run_gives_no_figure(versus):
     assert "No such file" in versus.refusal(".")
     store(versus.folder, {"a": {"auto": 1, "numpy": 2}, "b": {"auto": "wrong", "numpy": 2}})
@@ -51,3 +70,5 @@ def test_a_failure_of_auto_or_a_damaged_run_gives_no_figure(versus):
 def test_it_reads_what_the_program_stores(uniqbench, versus):
     uniqbench.sweep(backends=["auto", "std_set"])
     assert "| input=keys.npy | sweeps |" in versus("run").stdout
+    manifest = json.loads((uniqbench.folder / "run/run.json").read_text())
+    assert manifest["origins"] == {"auto": "ours", "std_set": "baseline"}

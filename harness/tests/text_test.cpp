@@ -1,10 +1,11 @@
+// The formatting and parsing of numbers and users' text.
 #include <gmock/gmock.h>
 
 #include <cstdio>
 #include <memory>
 
-#include "common/text.hpp"
 #include "report/terminal.hpp"
+#include "text/text.hpp"
 
 namespace uniqbench {
 namespace {
@@ -40,6 +41,7 @@ TEST(Text, AShellReadsAWordBackUnchanged) {
   for (const std::string text : {"plain", "", "a b", "it's", "$(exit 1)", "*", "\\'\n\x1b", "~"}) {
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(script.c_str(), "w"), fclose);
     std::fputs(("printf %s " + shell_word(text)).c_str(), file.get());
+    file.reset();  // The script is written out before the shell starts.
     file = {popen(("bash " + shell_word(script)).c_str(), "r"), pclose};
     std::string echoed(100, '\0');
     echoed.resize(std::fread(echoed.data(), 1, echoed.size(), file.get()));

@@ -1,3 +1,4 @@
+// The search for steps and drifts, on seeded simulated series.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -12,13 +13,14 @@ namespace {
 
 using Truth = std::function<double(std::size_t)>;
 
-std::vector<Shift> shifts_in(std::uint64_t seed, std::size_t runs, double noise,
-                             const Truth& truth) {
+std::vector<TrendChange> changes_in(std::uint64_t seed, std::size_t runs, double noise,
+                                    const Truth& truth) {
   Random random(seed);
   std::vector<double> series(runs);
   for (std::size_t i = 0; i < runs; ++i) series[i] = 12 + truth(i) + noise * normal(random);
   // A history gives a short series the noise of the other cells.
-  return find_shifts(series, std::max(noise_of(series), runs < 30 ? noise : 0), std::log(1.1), 10);
+  return find_trend_changes(series, std::max(noise_of(series), runs < 30 ? noise : 0),
+                            std::log(1.1), 10);
 }
 
 /// In how many of 100 seeded series the finds read as `expected`: "step 4 up, drift down".
@@ -26,10 +28,10 @@ int times_found(const std::string& expected, std::size_t runs, double noise, con
   int times = 0;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     std::string text;
-    for (const Shift& shift : shifts_in(seed, runs, noise, truth)) {
-      text += fmt::format("{}{}{} {}{}", text.empty() ? "" : ", ", name_of(shift.kind),
-                          shift.kind == ShiftKind::step ? fmt::format(" {}", shift.after) : "",
-                          shift.to > shift.from ? "up" : "down", shift.confirmed ? "" : "?");
+    for (const TrendChange& change : changes_in(seed, runs, noise, truth)) {
+      text += fmt::format("{}{}{} {}{}", text.empty() ? "" : ", ", name_of(change.kind),
+                          change.kind == TrendKind::step ? fmt::format(" {}", change.after) : "",
+                          change.to > change.from ? "up" : "down", change.confirmed ? "" : "?");
     }
     times += text == expected ? 1 : 0;
   }
@@ -81,10 +83,10 @@ TEST(Trend, AddsSmallStepsUpToADrift) {
 }
 
 TEST(Trend, MeasuresTheStep) {
-  const auto shifts = shifts_in(1, 100, 0.02, [](std::size_t i) { return i < 60 ? 0 : 0.2; });
-  ASSERT_EQ(shifts.size(), 1);
-  EXPECT_NEAR(shifts[0].from, 12, 0.01);
-  EXPECT_NEAR(shifts[0].to, 12.2, 0.01);
+  const auto changes = changes_in(1, 100, 0.02, [](std::size_t i) { return i < 60 ? 0 : 0.2; });
+  ASSERT_EQ(changes.size(), 1);
+  EXPECT_NEAR(changes[0].from, 12, 0.01);
+  EXPECT_NEAR(changes[0].to, 12.2, 0.01);
 }
 
 TEST(Sparkline, ShowsAStepAndLeavesNoiseFlat) {

@@ -1,3 +1,4 @@
+// The generator of synthetic keys.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "workload/generated/generate.hpp"
 #include "workload/generated/random.hpp"
 #include "workload/load.hpp"
+#include "workload/reordered_copies.hpp"
 
 namespace uniqbench {
 namespace {
@@ -17,8 +19,8 @@ using uniq::DType;
 Reference groups_of(const Inputs& inputs) { return compute_reference(inputs[0], {.axis = 0}); }
 
 TEST(Threefry, GivesThePublishedVector) {
-  EXPECT_EQ(threefry({}, {}), (Words{0x09218ebde6c85537, 0x55941f5266d86105, 0x4bd25e16282434dc,
-                                     0xee29ec846bd2e40b}));
+  EXPECT_EQ(threefry({}, {}), (ThreefryBlock{0x09218ebde6c85537, 0x55941f5266d86105,
+                                             0x4bd25e16282434dc, 0xee29ec846bd2e40b}));
 }
 
 TEST(Threefry, SplitKeysDependOnTheLabelAlone) {
@@ -160,6 +162,43 @@ TEST(Load, SmallInputsAreRotatedAndStartWithWhatGenerateWrites) {
   ASSERT_EQ(pool.count(), 10);
   EXPECT_EQ(content_hash(pool[0]), content_hash(generate(spec, 3)[0]));
   EXPECT_NE(content_hash(pool[0]), content_hash(pool[1]));
+}
+
+TEST(ReorderedCopies, HaveTheSameGroupsAndRunsInAnotherOrder) {
+  const auto sorted_counts = [](Elements keys, uniq::Order order) {
+    auto counts = compute_reference(keys, {.order = order, .axis = 0}).counts;
+    std::ranges::sort(counts);
+    return counts;
+  };
+  for (const Generated& spec :
+       {Generated{DType::int64, 1000, 300}, Generated{DType::string, 1000, 300},
+        Generated{.dtype = DType::float32, .size = 500, .distinct = 300, .columns = 2},
+        Generated{
+            .dtype = DType::int32, .size = 1000, .distinct = 300, .layout = Layout::clustered}}) {
+    SCOPED_TRACE(workload_id(spec));
+    Inputs inputs = generate(spec, 1);
+    add_reordered_copies(inputs, 1);
+    ASSERT_EQ(inputs.count(), 100);
+    EXPECT_EQ(inputs.originals(), 1);
+    EXPECT_EQ(content_hash(inputs[0]), content_hash(generate(spec, 1)[0]));
+    std::set<std::string> hashes;
+    for (std::size_t i = 0; i < inputs.count(); ++i) hashes.insert(content_hash(inputs[i]));
+    EXPECT_EQ(hashes.size(), 100);
+    const auto order =
+        spec.layout == Layout::clustered ? uniq::Order::consecutive : uniq::Order::sorted;
+    EXPECT_EQ(sorted_counts(inputs[99], order), sorted_counts(inputs[0], order));
+  }
+}
+
+TEST(ReorderedCopies, AreNotMadeOfKeysInOrderOrOfEnoughKeys) {
+  for (const Generated& spec :
+       {Generated{.size = 1000, .distinct = 300, .layout = Layout::sorted},
+        Generated{.size = 1000, .distinct = 300, .layout = Layout::reversed},
+        Generated{.size = memorised_size, .distinct = 300}}) {
+    Inputs inputs = generate(spec, 1);
+    add_reordered_copies(inputs, 1);
+    EXPECT_EQ(inputs.count(), 1) << workload_id(spec);
+  }
 }
 
 }  // namespace

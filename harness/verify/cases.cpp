@@ -6,7 +6,7 @@
 #include <limits>
 #include <optional>
 
-#include "common/names.hpp"
+#include "model/names.hpp"
 #include "verify/patterns.hpp"
 
 namespace uniqbench {
@@ -25,18 +25,23 @@ Bits floats(DType dtype, const std::vector<double>& values) {
 
 class FixedCases {
  public:
-  /// In every order and NaN rule, with the index types taking turns, and some padded.
+  /// Adds the input in every order and NaN rule. The index types alternate, and some cases are
+  /// padded.
   void add(const std::string& name, const Inputs& inputs, std::optional<int> axis = {}) {
+    std::size_t variant = 0;
     for (const uniq::Order order : all_values<uniq::Order>()) {
       for (const uniq::NanRule rule : all_values<uniq::NanRule>()) {
-        if (rule != uniq::NanRule::merge && kind_of(inputs.dtype) != Kind::floating) continue;
+        if (rule != uniq::NanRule::merge && kind_of(inputs.dtype) != DTypeKind::floating) continue;
         const auto index_type = all_values<uniq::IndexType>().at(cases.size() % 2);
         const bool padded = cases.size() % 7 == 6;
-        cases.push_back(
-            {name, inputs, {order, rule, index_type, true, true, true, 0, axis, padded}});
+        cases.push_back({name,
+                         inputs,
+                         {order, rule, index_type, true, true, true, 0, axis, padded},
+                         variant++});
       }
     }
-    cases.push_back({name, inputs, {.counts = true, .axis = axis}});  // Sorts carry no positions.
+    // Without an inverse or a first index, the sorting backends take a path that sorts bare keys.
+    cases.push_back({name, inputs, {.counts = true, .axis = axis}, variant});
   }
 
   void add(const std::string& name, DType dtype, const std::vector<Bits>& calls) {
@@ -77,7 +82,7 @@ void add_small_cases(FixedCases& all) {
           Bits{0xffc00001, 0x80000000, 0x7fc00000, 0x00000000});
   all.add("true-bytes", DType::boolean, Bits{2, 0, 1, 255, 0});
   for (const DType dtype : number_dtypes()) {
-    const std::uint64_t lowest = kind_of(dtype) == Kind::signed_integer ? top_bit(dtype) : 0;
+    const std::uint64_t lowest = kind_of(dtype) == DTypeKind::signed_integer ? top_bit(dtype) : 0;
     all.add("extremes", dtype, Bits{lowest - 1, lowest, 0, lowest - 1});
     all.add("edge-values", dtype, edge_values(dtype));
     all.add("empty", dtype, Bits{});
@@ -133,7 +138,7 @@ void add_row_cases(FixedCases& all) {
                {4, 20, 3}, -2);
   for (const DType dtype : number_dtypes()) {
     const Bits edges = edge_values(dtype);
-    // Every pair of them, behind columns that put them at the end of a wide row.
+    // Every pair of edge values ends one row, both in a row of two and in a wider one.
     for (const std::size_t columns : {2, 7}) {
       const std::size_t rows = edges.size() * edges.size() + 3;
       const Bits input = series(rows * columns, [&](std::size_t i) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/inputs.hpp"
+#include "model/inputs.hpp"
 
 namespace uniqbench {
 
@@ -14,6 +14,8 @@ struct Case {
   std::string name;
   Inputs inputs;  ///< Given in turn, with one workspace.
   uniq::Options options;
+  /// The cases on one input follow each other, and count from 0.
+  std::size_t variant = 0;
 };
 
 /// Inputs that broke other libraries, and sizes round each power of two, in every order and under

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/elements.hpp"
+#include "model/elements.hpp"
 
 namespace uniqbench {
 
@@ -26,7 +26,7 @@ inline std::uint64_t top_bit(uniq::DType dtype) {
 inline Bits edge_values(uniq::DType dtype) {
   const std::uint64_t top = top_bit(dtype);
   Bits edges{0, 1, 2, top - 1, top, top + 1, 2 * top - 1, 2 * top - 2};
-  if (kind_of(dtype) == Kind::floating) {
+  if (kind_of(dtype) == DTypeKind::floating) {
     const std::uint64_t infinity = float_format(dtype).infinity();
     for (const std::uint64_t near : {infinity - 1, infinity, infinity + 1}) {
       edges.insert(edges.end(), {near, near | top});

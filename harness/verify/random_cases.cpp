@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/items.hpp"
-#include "common/names.hpp"
+#include "model/items.hpp"
+#include "model/names.hpp"
 #include "verify/cases.hpp"
 #include "verify/patterns.hpp"
 #include "workload/generated/random.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/items.hpp"
-#include "common/request.hpp"
+#include "model/call_settings.hpp"
+#include "model/items.hpp"
 
 namespace uniqbench {
 namespace {
@@ -28,7 +28,7 @@ void append_without(Inputs& inputs, const Items& items, std::optional<int> axis,
                       shape_with(items.array.shape, axis, parts.size() / items.outer));
 }
 
-/// Without the call `dropped`, and without the items [begin, end) of the other calls.
+/// The case without the call `dropped`, and without the items [begin, end) of the other calls.
 Case without(const Case& whole, std::size_t dropped, std::size_t begin, std::size_t end) {
   Case smaller{whole.name, {whole.inputs.dtype}, whole.options};
   const auto axis = whole.options.axis;

@@ -1,3 +1,4 @@
+// Makes a failing case small enough to read.
 #pragma once
 
 #include <chrono>

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "workload/files/key_file.hpp"
 #include "workload/generated/generate.hpp"
+#include "workload/key_file.hpp"
+#include "workload/reordered_copies.hpp"
 #include "workload/streams.hpp"
 
 namespace uniqbench {
@@ -12,12 +13,12 @@ namespace {
 /// Generated inputs are rotated through a pool of about this many elements, so that the branch
 /// predictor cannot learn them.
 constexpr std::size_t pool_elements = std::size_t{1} << 20;
-/// Inputs of changing length are at least so many.
+/// A workload whose length changes between calls has at least this many inputs.
 constexpr std::size_t least_lengths = 8;
 
 }  // namespace
 
-Extent extent_of(const Workload& workload) {
+WorkloadEstimate estimate_workload(const Workload& workload) {
   if (const auto* spec = std::get_if<Generated>(&workload)) {
     const std::size_t numbers = spec->size * std::max<std::size_t>(spec->columns, 1);
     const std::size_t inputs = std::clamp<std::size_t>(
@@ -48,9 +49,13 @@ std::optional<CellFailure> why_not_loadable(const Workload& workload) {
 }
 
 Inputs load(const Workload& workload, std::uint64_t seed) {
-  if (const auto* file = std::get_if<KeyFile>(&workload)) return load_key_file(*file);
+  if (const auto* file = std::get_if<KeyFile>(&workload)) {
+    Inputs inputs = load_key_file(*file);
+    add_reordered_copies(inputs, seed);
+    return inputs;
+  }
   if (const auto* stream = std::get_if<RealStream>(&workload)) return read_stream(*stream);
-  return generate(std::get<Generated>(workload), seed, extent_of(workload).inputs);
+  return generate(std::get<Generated>(workload), seed, estimate_workload(workload).inputs);
 }
 
 }  // namespace uniqbench

@@ -1,15 +1,25 @@
+// Computes the statistics of a workload's keys: their skew, range and sortedness.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "common/elements.hpp"
-#include "common/key_profile.hpp"
+#include "model/elements.hpp"
+#include "model/key_profile.hpp"
 
 namespace uniqbench {
 
-/// `counts` has the size of each group, or is empty if they are not known. It takes O(n) time.
-KeyProfile profile_of(Elements keys, std::optional<int> axis, std::vector<std::int64_t> counts);
+/// One call's keys, with what the oracle found in them.
+struct CountedKeys {
+  Elements keys;
+  std::size_t distinct = 0;
+  std::span<const std::int64_t> counts{};  ///< The size of each group. Empty if they are not known.
+};
+
+// Both take O(n) time, and need at least one call.
+KeyProfile profile_of(std::span<const CountedKeys> calls, std::optional<int> axis);
+StreamProfile stream_profile_of(std::span<const CountedKeys> calls, std::optional<int> axis);
 
 }  // namespace uniqbench

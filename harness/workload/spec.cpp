@@ -15,7 +15,8 @@ void require(bool holds, const char* rule) {
   if (!holds) throw InputError(rule);
 }
 
-/// The standard fixes this form, so an id does not change with a library's version.
+/// The C++ standard fixes the output of to_chars, so an id does not change with a library's
+/// version.
 std::string number_text(double number) {
   std::array<char, 32> text{};
   const auto count = exact_count(number);

@@ -1,21 +1,21 @@
-// What a workload is, before its keys exist. docs/configs.md describes the axes.
+// The specification of a workload, from which its keys are generated or loaded. docs/configs.md
+// describes the axes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "common/names.hpp"
-#include "workload/files/key_format.hpp"
+#include "keyfiles/key_format.hpp"
+#include "model/inputs.hpp"
+#include "model/names.hpp"
 
 namespace uniqbench {
-
-/// Far above any machine's memory, and low enough that sizes in bytes cannot overflow.
-inline constexpr std::uint64_t max_size = 1'000'000'000'000;
 
 inline constexpr std::uint64_t max_columns = 1 << 20;
 
@@ -41,7 +41,7 @@ enum class Layout : std::uint8_t { shuffled, sorted, reversed, clustered };
 template <>
 inline constexpr std::array names<Layout>{"shuffled", "sorted", "reversed", "clustered"};
 
-/// These take an axis's name and its numbers, and throw InputError.
+/// These take a value's name and its numbers, such as "zipf" and 1.05. They throw InputError.
 Distribution make_distribution(std::string_view name, const std::vector<double>& numbers);
 KeyRange make_key_range(std::string_view name, const std::vector<double>& numbers);
 /// As in ids and on the command line: "zipf:1.05", "uniform:0:1".
@@ -64,19 +64,23 @@ struct Generated {
 std::size_t distinct_for_ratio(std::size_t size, double duplicate_ratio);
 
 struct KeyFile {
-  std::string name;  ///< As the config has it. Several are joined by "+".
-  std::vector<std::filesystem::path> paths;
+  std::string name;                          ///< As the config has it. Several are joined by "+".
+  std::vector<std::filesystem::path> paths;  ///< `inspect` replaces a folder by its files.
   KeyFormat format{};
-  std::size_t batch_size = 0;  ///< Unless 0, each call takes so many of a file's rows.
+  std::size_t batch_size = 0;  ///< Unless 0, each call takes this many of a file's rows.
 
   // The rest comes from `inspect`.
   uniq::DType dtype = uniq::DType::int64;
-  std::vector<std::size_t> shape{};  ///< Of the longest call.
+  std::vector<std::size_t> shape{};  ///< The shape of the longest call.
   std::size_t calls = 1;
+  bool from_folder = false;
+  /// For each path, its keys if they had to be parsed and there was room to keep them, or else
+  /// null.
+  std::vector<std::shared_ptr<const Inputs>> parsed{};
   std::size_t element_bytes = 0;
   std::vector<std::string> notes{};  ///< How it was read, for the user to check.
 
-  bool is_stream() const { return paths.size() > 1 || batch_size > 0; }
+  bool is_stream() const { return paths.size() > 1 || batch_size > 0 || from_folder; }
 };
 
 enum class RealStream : std::uint8_t { wordnet, metis, wordnet_words };
@@ -85,8 +89,8 @@ inline constexpr std::array names<RealStream>{"wordnet", "metis", "wordnet_words
 
 using Workload = std::variant<Generated, KeyFile, RealStream>;
 
-/// The axes that differ from their defaults. Stored ids and generated keys depend on this text, so
-/// a new axis goes at the end.
+/// The id lists the axes that differ from their defaults. Stored ids and generated keys depend on
+/// this text, so a new axis goes at the end.
 std::string workload_id(const Workload& workload);
 
 }  // namespace uniqbench

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <utility>
 
-#include "common/files.hpp"
-#include "common/outcome.hpp"
+#include "model/outcome.hpp"
+#include "os/files.hpp"
 
 namespace uniqbench {
 namespace {
@@ -50,7 +50,8 @@ std::vector<std::uint64_t> hashes_of(const std::vector<std::string>& words) {
   return keys;
 }
 
-/// After a line with the numbers of vertices and edges come each vertex's neighbours.
+/// Reads a METIS graph: a line with the numbers of vertices and edges, and then each vertex's
+/// neighbours.
 std::vector<std::uint64_t> neighbour_ids(std::istream& numbers) {
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;

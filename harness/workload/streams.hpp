@@ -5,12 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "common/inputs.hpp"
+#include "model/inputs.hpp"
 #include "workload/spec.hpp"
 
 namespace uniqbench {
 
-/// Under /, or under the folder that UNIQBENCH_DATA names if the package was unpacked there.
+/// The stream's file, under / or under the folder that UNIQBENCH_DATA names if the package was
+/// unpacked there.
 std::filesystem::path stream_path(RealStream stream);
 
 std::optional<std::string> why_missing(RealStream stream);

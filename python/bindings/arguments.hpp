@@ -12,7 +12,7 @@ namespace bindings {
 
 namespace nb = nanobind;
 
-// Each gives nothing for None, and raises TypeError for a wrong type.
+// Each of these returns an empty optional for None, and raises TypeError for a wrong type.
 std::optional<std::string_view> as_text(const char* name, nb::handle value);
 std::optional<bool> as_flag(const char* name, nb::handle value);
 /// Raises ValueError below `least`. A number beyond 64 bits is clamped.

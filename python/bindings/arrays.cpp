@@ -12,17 +12,12 @@
 namespace bindings {
 namespace {
 
-nb::object checked(PyObject* made) {
-  if (made == nullptr) throw nb::python_error();
-  return nb::steal(made);
-}
-
 PyArrayObject* as_array(nb::handle object) {
   if (PyArray_Check(object.ptr()) == 0) wrong_type("the input", "a NumPy array", object);
   return reinterpret_cast<PyArrayObject*>(object.ptr());
 }
 
-/// For NumPy's many functions that take over a reference to a dtype.
+/// Returns a new reference to a dtype, for NumPy's many functions that steal one.
 PyArray_Descr* another_reference(nb::handle dtype) {
   return reinterpret_cast<PyArray_Descr*>(dtype.inc_ref().ptr());
 }
@@ -75,14 +70,15 @@ class ArrayWrapper : public Wrapper {
   nb::object dtype_;
 };
 
-/// As ml_dtypes defines it, or as it comes back from a .npy file: two bytes with no fields.
+/// Recognises bfloat16 as ml_dtypes defines it, or as it comes back from a .npy file: two bytes
+/// with no fields.
 bool is_bfloat16(PyArray_Descr* dtype) {
   if (PyDataType_ELSIZE(dtype) != 2) return false;
   if (dtype->type_num == NPY_VOID) return PyDataType_NAMES(dtype) == nullptr;
   return std::string_view(dtype->typeobj->tp_name).ends_with("bfloat16");
 }
 
-/// An Input with only its dtype and characters.
+/// Returns an Input in which only `dtype` and `characters` are set.
 Input element_type(PyArray_Descr* dtype) {
   using enum uniq::DType;
   const auto width = static_cast<std::size_t>(PyDataType_ELSIZE(dtype));
@@ -102,8 +98,8 @@ Input element_type(PyArray_Descr* dtype) {
   }
   if (is_bfloat16(dtype)) return {.dtype = bfloat16};
   nb::raise_type_error(
-      "dtype %s is not supported: unique takes bool, integers, floats of up to 64 bits, S, U and "
-      "uniqbench.Strings. uniqbench.numpy.unique passes other dtypes to NumPy",
+      "dtype %s is not supported: unique takes bool, integers, floats of up to 64 bits, text, "
+      "dates and durations. uniqbench.numpy.unique passes other dtypes to NumPy",
       nb::str(nb::handle(reinterpret_cast<PyObject*>(dtype))).c_str());
 }
 
@@ -111,11 +107,12 @@ template <class Use>
 auto with_input(nb::handle array, Use use) {
   PyArrayObject* given = as_array(array);
   Input input = element_type(PyArray_DESCR(given));
-  // A copy, since another thread may reshape the array in place.
+  // The shape is copied, since another thread may reshape the array in place.
   const std::vector<std::size_t> shape(PyArray_DIMS(given),
                                        PyArray_DIMS(given) + PyArray_NDIM(given));
   const nb::object elements = readable(array);
-  input.data = data_of(elements);
+  // NumPy counts an empty array as aligned, wherever it points.
+  input.data = PyArray_SIZE(as_array(elements)) > 0 ? data_of(elements) : nullptr;
   input.shape = shape;
   return use(input);
 }
@@ -127,6 +124,20 @@ nb::object readable_vector(const char* name, nb::handle array, int type) {
                          nb::str(dtype_of(type)).c_str());
   }
   return readable(array);
+}
+
+template <class Use>
+auto with_strings(nb::handle offsets, nb::handle data, Use use) {
+  const nb::object positions = readable_vector("offsets", offsets, NPY_INT64);
+  const nb::object bytes = readable_vector("data", data, NPY_UINT8);
+  const std::span bounds(static_cast<const std::int64_t*>(data_of(positions)), nb::len(positions));
+  if (bounds.empty()) throw std::invalid_argument("offsets is empty; n strings need n + 1");
+  const std::array shape{bounds.size() - 1};
+  return use({.data = data_of(bytes),
+              .dtype = uniq::DType::string,
+              .shape = shape,
+              .offsets = bounds.data(),
+              .data_bytes = nb::len(bytes)});
 }
 
 }  // namespace
@@ -156,21 +167,16 @@ std::string_view backend_for_array(nb::handle array, const Settings& settings) {
 
 nb::tuple unique_strings(nb::handle offsets, nb::handle data, const Settings& settings,
                          nb::handle workspace) {
-  const nb::object positions = readable_vector("offsets", offsets, NPY_INT64);
-  const nb::object bytes = readable_vector("data", data, NPY_UINT8);
-  const std::span bounds(static_cast<const std::int64_t*>(data_of(positions)), nb::len(positions));
-  // The library checks the rest, but does not know where the data ends.
-  if (bounds.empty()) throw std::invalid_argument("offsets is empty; n strings need n + 1");
-  if (std::cmp_greater(bounds.back(), nb::len(bytes))) {
-    throw std::invalid_argument("the last offset is " + std::to_string(bounds.back()) +
-                                ", but data has " + std::to_string(nb::len(bytes)) + " bytes");
-  }
-  const std::array shape{bounds.size() - 1};
-  return call({.data = data_of(bytes),
-               .dtype = uniq::DType::string,
-               .shape = shape,
-               .offsets = bounds.data()},
-              settings, workspace, ArrayWrapper(as_array(bytes)));
+  return with_strings(offsets, data, [&](const Input& input) {
+    return call(input, settings, workspace, ArrayWrapper(as_array(data)));
+  });
+}
+
+std::string_view backend_for_strings(nb::handle offsets, nb::handle data,
+                                     const Settings& settings) {
+  return with_strings(offsets, data, [&](const Input& input) {
+    return backend_for(input, settings, options_for(input, settings)).name;
+  });
 }
 
 }  // namespace bindings

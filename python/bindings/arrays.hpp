@@ -7,12 +7,15 @@ namespace bindings {
 
 nb::tuple unique_array(nb::handle array, const Settings& settings, nb::handle workspace);
 
-/// The one that `unique_array` would call.
+/// Returns the name of the backend that `unique_array` would call.
 std::string_view backend_for_array(nb::handle array, const Settings& settings);
 
-/// From arrays of int64 and of uint8.
+/// `offsets` is an array of int64, and `data` an array of uint8.
 nb::tuple unique_strings(nb::handle offsets, nb::handle data, const Settings& settings,
                          nb::handle workspace);
+
+/// Returns the name of the backend that `unique_strings` would call.
+std::string_view backend_for_strings(nb::handle offsets, nb::handle data, const Settings& settings);
 
 /// A NumPy array that holds host elements of `width` bytes contiguously and aligned: a view of
 /// `data` if it can be, or else a copy. Strides count elements.

@@ -27,7 +27,7 @@ uniq::Memory memory_of(const Input& input) {
   return input.gpu ? uniq::Memory::device : uniq::Memory::host;
 }
 
-/// As the caller sees it.
+/// The dtype as the caller sees it: fixed-width text counts as strings.
 uniq::DType seen_dtype(const Input& input) {
   return input.characters ? uniq::DType::string : input.dtype;
 }
@@ -58,9 +58,9 @@ Answer compute(const uniq::Backend& backend, const Input& input, uniq::Options o
   const auto allocate = [&](uniq::Output output, std::size_t bytes) {
     return answer[output].emplace(memory, bytes).data();
   };
-  answer.groups =
-      backend.run({input.data, product(shape), input.dtype, memory, shape, input.offsets}, options,
-                  {.memory = memory, .allocate = std::ref(allocate)}, workspace, input.stream);
+  answer.groups = backend.run(
+      {input.data, product(shape), input.dtype, memory, shape, input.offsets, input.data_bytes},
+      options, {.memory = memory, .allocate = std::ref(allocate)}, workspace, input.stream);
 
   // The library does not ask for the memory of an empty output.
   using enum uniq::Output;
@@ -83,7 +83,8 @@ Block group_count_block(const Input& input, std::size_t groups, uniq::IndexType 
   return block;
 }
 
-/// `length` takes the place of the axis.
+/// Wraps the values. They have the input's shape with `length` on the axis, or one dimension
+/// without an axis.
 nb::object wrap_values(const Input& input, std::optional<int> axis, std::size_t length,
                        Answer& answer, const Wrapper& wrapper) {
   Block block = std::move(*answer[uniq::Output::values]);
@@ -117,9 +118,7 @@ nb::capsule Block::release() {
 }
 
 uniq::Options options_for(const Input& input, const Settings& settings) {
-  uniq::Options options = settings.options(seen_dtype(input), input.shape.size());
-  options.threads = threads_in_this_process(options.threads);
-  return options;
+  return settings.options(seen_dtype(input), input.shape.size());
 }
 
 const uniq::Backend& backend_for(const Input& input, const Settings& settings,

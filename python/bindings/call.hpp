@@ -17,7 +17,8 @@ namespace bindings {
 
 using Shape = std::span<const std::size_t>;
 
-/// The memory of one output. It is never null, even when empty, which some frameworks refuse.
+/// The memory of one output. Its pointer is not null even if it is empty, because some frameworks
+/// refuse a null pointer.
 class Block {
  public:
   Block(uniq::Memory memory, std::size_t bytes);
@@ -38,10 +39,11 @@ class Block {
 struct Input {
   const void* data = nullptr;
   uniq::DType dtype{};
-  Shape shape{};  ///< As the caller sees it, so empty for a scalar.
+  Shape shape{};  ///< The shape that the caller sees, which is empty for a scalar.
   /// For NumPy's fixed-width text: each element is this many of `dtype`.
   std::optional<std::size_t> characters{};
   const std::int64_t* offsets = nullptr;
+  std::size_t data_bytes = 0;  ///< Only with offsets.
   std::optional<int> gpu{};
   uniq::Stream stream{};
 };

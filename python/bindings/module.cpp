@@ -1,28 +1,37 @@
 // uniqbench._core. Its types are declared in uniqbench/_core.pyi.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 
 #include <array>
-#include <limits>
+#include <optional>
+#include <tuple>
 
 #include "arguments.hpp"
 #include "arrays.hpp"
+#include "arrow.hpp"
 #include "numpy_api.hpp"
+#include "packing.hpp"
 #include "tensors.hpp"
+#include "uniq/detail/names.hpp"
 #include "uniq/errors.hpp"
 
 namespace bindings {
 namespace {
 
-/// Pairs of the framework's name for an output and the attribute of `Result` that holds it.
-nb::list preset_outputs(std::string_view preset) {
-  constexpr std::array ours{"values", "inverse", "counts", "first_index"};
-  nb::list pairs;
-  for (const auto& [name, output] : uniq::find_preset(preset).outputs) {
-    pairs.append(
-        nb::make_tuple(name, output ? ours.at(static_cast<std::size_t>(*output)) : "_group_count"));
+/// Each preset's name, with pairs of the framework's name for an output and the attribute of
+/// `Result` that holds it.
+nb::list preset_outputs() {
+  nb::list presets;
+  for (const uniq::Preset& preset : uniq::presets()) {
+    nb::list pairs;
+    for (const auto& [name, output] : preset.outputs) {
+      pairs.append(nb::make_tuple(name, output ? uniq::detail::name_of(*output) : "_group_count"));
+    }
+    presets.append(nb::make_tuple(preset.name, pairs));
   }
-  return pairs;
+  return presets;
 }
 
 /// nanobind's own rules cover the rest: ValueError, MemoryError and RuntimeError.
@@ -36,15 +45,19 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 void define_workspace(nb::module_& module) {
   using Lease = Workspace::Lease;
+  using State = std::tuple<std::optional<std::size_t>>;
   nb::class_<Workspace>(module, "Workspace",
                         "Scratch memory to keep between calls. It serves one call at a time.")
       .def(
           "__init__",
           [](Workspace* self, nb::handle limit_bytes) {
-            const auto limit = as_integer("limit_bytes", limit_bytes, 0);
-            new (self) Workspace(limit ? *limit : std::numeric_limits<std::size_t>::max());
+            new (self) Workspace(as_integer("limit_bytes", limit_bytes, 0));
           },
           nb::arg("limit_bytes") = nb::none())
+      // A copy starts empty, so the state is only the limit.
+      .def("__getstate__", [](const Workspace& self) { return State(self.limit_bytes()); })
+      .def("__setstate__",
+           [](Workspace* self, const State& state) { new (self) Workspace(std::get<0>(state)); })
       .def_prop_ro(
           "bytes", [](Workspace& self) { return Lease(self).get().bytes(); }, "What it holds now.")
       .def_prop_ro(
@@ -61,6 +74,8 @@ void define(nb::module_& module) {
   nb::register_exception_translator(translate);
 
   module.attr("version") = UNIQ_VERSION;
+  define_arrow(module);
+  define_packing(module);
   define_workspace(module);
   nb::class_<uniq::Policy>(module, "Policy")
       .def("__init__", [](uniq::Policy* self, const nb::bytes& text) {
@@ -81,6 +96,7 @@ void define(nb::module_& module) {
   module.def("unique_tensor", unique_tensor, nb::arg("capsule").none(), nb::arg("stream"),
              nb::arg("settings"), unset("workspace"));
   module.def("backend_for_array", backend_for_array);
+  module.def("backend_for_strings", backend_for_strings);
   module.def("preset_outputs", preset_outputs);
 }
 

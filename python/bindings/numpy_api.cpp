@@ -1,4 +1,4 @@
-// The one file that holds the table.
+// This file defines the module's one table of NumPy's functions.
 #define UNIQ_DEFINE_NUMPY_API
 #include "numpy_api.hpp"
 

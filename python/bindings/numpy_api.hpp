@@ -13,7 +13,14 @@
 
 namespace bindings {
 
-/// Fills the table.
+/// Imports NumPy, and fills the table of its functions.
 void import_numpy();
+
+/// Takes ownership of the result of a C function of NumPy or Python. If that is null, it raises the
+/// function's error.
+inline nanobind::object checked(PyObject* made) {
+  if (made == nullptr) throw nanobind::python_error();
+  return nanobind::steal(made);
+}
 
 }  // namespace bindings

@@ -1,11 +1,11 @@
-// Living inside an interpreter that has other threads, forks and shuts down.
+// Releases the GIL in a way that is safe while the interpreter shuts down.
 #pragma once
 
 #include <nanobind/nanobind.h>
 
 namespace bindings {
 
-/// Lets other Python threads run for as long as it lives.
+/// Other Python threads can run while this object lives.
 class WithoutGil {
  public:
   WithoutGil() : state_(PyEval_SaveThread()) {}
@@ -16,8 +16,5 @@ class WithoutGil {
  private:
   PyThreadState* state_;
 };
-
-/// `Options::threads` for a call that asks for `wanted`. It needs the GIL.
-unsigned threads_in_this_process(unsigned wanted);
 
 }  // namespace bindings

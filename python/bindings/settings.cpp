@@ -1,50 +1,39 @@
 #include "settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <stdexcept>
 #include <string>
 
 #include "arguments.hpp"
+#include "uniq/detail/names.hpp"
 
 namespace bindings {
 namespace {
 
-template <class T>
-struct Named {
-  std::string_view name;
-  T value;
-};
+std::string_view entry_name(const char* name) { return name; }
+std::string_view entry_name(const auto& entry) { return entry.name; }
 
-constexpr std::array orders{Named{"sorted", uniq::Order::sorted},
-                            Named{"first", uniq::Order::first}, Named{"any", uniq::Order::any},
-                            Named{"consecutive", uniq::Order::consecutive}};
-constexpr std::array nan_rules{Named{"merge", uniq::NanRule::merge},
-                               Named{"distinct", uniq::NanRule::distinct},
-                               Named{"bitwise", uniq::NanRule::bitwise}};
-constexpr std::array index_types{Named{"int32", uniq::IndexType::int32},
-                                 Named{"int64", uniq::IndexType::int64}};
-
-/// The entry that `value` names, or null for None.
+/// Returns the entry that `value` names, or null if `value` is None.
 template <class Entries>
 const typename Entries::value_type* find(const char* name, nb::handle value,
                                          const Entries& entries) {
   const auto text = as_text(name, value);
   if (!text) return nullptr;
   for (const auto& entry : entries) {
-    if (entry.name == *text) return &entry;
+    if (entry_name(entry) == *text) return &entry;
   }
   std::string message = std::string(name) + " must be one of ";
-  for (const auto& entry : entries) message.append(entry.name).append(", ");
+  for (const auto& entry : entries) message.append(entry_name(entry)).append(", ");
   throw std::invalid_argument(message + "not " + nb::repr(value).c_str());
 }
 
-template <class T, std::size_t Size>
-std::optional<T> choice(const char* name, nb::handle value,
-                        const std::array<Named<T>, Size>& entries) {
-  const Named<T>* entry = find(name, value, entries);
-  return entry != nullptr ? std::optional(entry->value) : std::nullopt;
+template <class Enum>
+std::optional<Enum> as_enum(const char* name, nb::handle value) {
+  const auto& names = uniq::detail::names<Enum>;
+  const auto* found = find(name, value, names);
+  if (found == nullptr) return std::nullopt;
+  return static_cast<Enum>(found - names.data());
 }
 
 const uniq::Backend* backend_unless_auto(nb::handle name) {
@@ -70,13 +59,13 @@ int from_the_front(std::int64_t axis, std::size_t rank) {
 Settings::Settings(nb::handle order, nb::handle nan, nb::handle inverse, nb::handle counts,
                    nb::handle first_index, nb::handle axis, nb::handle index_type,
                    nb::handle backend, nb::handle threads, nb::handle like, nb::handle padded)
-    : order_(choice("order", order, orders)),
-      nan_(choice("nan", nan, nan_rules)),
+    : order_(as_enum<uniq::Order>("order", order)),
+      nan_(as_enum<uniq::NanRule>("nan", nan)),
       inverse_(as_flag("inverse", inverse)),
       counts_(as_flag("counts", counts)),
       first_index_(as_flag("first_index", first_index)),
       axis_(as_integer("axis", axis, std::numeric_limits<std::int64_t>::min())),
-      index_type_(choice("index_type", index_type, index_types)),
+      index_type_(as_enum<uniq::IndexType>("index_type", index_type)),
       threads_(as_integer("threads", threads, 1)),
       padded_(as_flag("padded", padded)),
       policy_(as_policy(backend)),
@@ -88,14 +77,14 @@ uniq::Options Settings::options(uniq::DType dtype, std::size_t rank) const {
   if (axis_) axis = from_the_front(*axis_, rank);
   const uniq::Options base = preset_ != nullptr ? preset_->options(dtype, rank, axis)
                                                 : uniq::Options{.inverse = true, .counts = true};
-  constexpr std::int64_t most_threads = std::numeric_limits<int>::max();
+  constexpr std::int64_t max_threads = std::numeric_limits<int>::max();
   return {.order = order_.value_or(base.order),
           .nan = nan_.value_or(base.nan),
           .index_type = index_type_.value_or(base.index_type),
           .inverse = inverse_.value_or(base.inverse),
           .counts = counts_.value_or(base.counts),
           .first_index = first_index_.value_or(base.first_index),
-          .threads = static_cast<unsigned>(std::min(threads_.value_or(0), most_threads)),
+          .threads = static_cast<unsigned>(std::min(threads_.value_or(0), max_threads)),
           .axis = axis,
           .padded = padded_.value_or(base.padded)};
 }

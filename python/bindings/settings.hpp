@@ -20,7 +20,8 @@ class Settings {
            nb::handle first_index, nb::handle axis, nb::handle index_type, nb::handle backend,
            nb::handle threads, nb::handle like, nb::handle padded);
 
-  /// The preset's or our defaults, under what was given. The axis is not negative.
+  /// Returns the options for an input. An argument that was not given takes the preset's value, or
+  /// else our default. The axis in the result is never negative.
   uniq::Options options(uniq::DType dtype, std::size_t rank) const;
   const uniq::Backend& backend(const uniq::InputView& input, const uniq::Options& options) const;
 

@@ -36,21 +36,19 @@ uniq::DType tensor_dtype(nb::dlpack::dtype given) {
     }
   }
   nb::raise_type_error(
-      "the tensor's dtype (DLPack code %d, %d bits) is not supported: unique takes bool, integers, "
-      "bfloat16 and float16 to float64",
-      given.code, given.bits * given.lanes);
+      "the tensor holds %d-bit %snumbers, but unique takes bool, integers, bfloat16 and float16 to "
+      "float64",
+      given.bits * given.lanes, Code{given.code} == Code::Complex ? "complex " : "");
 }
 
-/// Nothing for host memory.
+/// Returns the number of the tensor's GPU, or nothing for host memory.
 std::optional<int> gpu_of(const Tensor& tensor) {
   switch (tensor.device_type()) {
     case nb::device::cpu::value:
     case nb::device::cuda_host::value: return {};
     case nb::device::cuda::value:
     case nb::device::cuda_managed::value: return tensor.device_id();
-    default:
-      nb::raise_type_error("the tensor is on DLPack device type %d, not on the CPU or a CUDA GPU",
-                           tensor.device_type());
+    default: throw nb::type_error("the tensor is not on the CPU or a CUDA GPU; copy it to one");
   }
 }
 
@@ -91,24 +89,28 @@ class TensorWrapper : public Wrapper {
   std::optional<int> gpu_;
 };
 
+Tensor consume(nb::handle capsule) {
+  Tensor tensor;
+  if (!nb::try_cast(capsule, tensor, /*convert=*/false) || !tensor.is_valid()) {
+    throw nb::type_error("the input's __dlpack__ did not return an unused capsule");
+  }
+  if (tensor.data() == nullptr && tensor.size() > 0) {
+    throw std::invalid_argument("the tensor has no data");
+  }
+  return tensor;
+}
+
 }  // namespace
 
 nb::tuple unique_tensor(nb::handle capsule, std::uintptr_t stream, const Settings& settings,
                         nb::handle workspace) {
-  Tensor tensor;
-  if (!nb::try_cast(capsule, tensor, /*convert=*/false) || !tensor.is_valid()) {
-    throw nb::type_error("the input's __dlpack__ did not return an unused DLPack capsule");
-  }
+  const Tensor tensor = consume(capsule);
   const std::vector<std::size_t> shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim());
   Input input{.data = tensor.data(),
               .dtype = tensor_dtype(tensor.dtype()),
               .shape = shape,
               .gpu = gpu_of(tensor),
               .stream = {std::bit_cast<void*>(stream)}};
-  if (input.data == nullptr && tensor.size() > 0) {
-    throw std::invalid_argument("the tensor has no data");
-  }
-
   nb::object on_host;
   if (!input.gpu) {
     on_host = contiguous(tensor.data(), size_of(input.dtype), shape, tensor.stride_ptr());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -9,12 +10,17 @@
 
 namespace bindings {
 
-/// A workspace that refuses a second thread and a second GPU. The GIL guards its own fields.
+/// A workspace that refuses a second thread and a second GPU. The GIL guards the fields that track
+/// them.
 class Workspace {
  public:
-  explicit Workspace(std::size_t limit_bytes) : inner_(limit_bytes) {}
+  explicit Workspace(std::optional<std::size_t> limit_bytes)
+      : limit_bytes_(limit_bytes),
+        inner_(limit_bytes.value_or(std::numeric_limits<std::size_t>::max())) {}
 
-  /// The sole right to use it.
+  std::optional<std::size_t> limit_bytes() const { return limit_bytes_; }
+
+  /// Gives one thread the use of the workspace while it lives.
   class Lease {
    public:
     explicit Lease(Workspace& owner, std::optional<int> gpu = {}) : owner_(owner) {
@@ -37,6 +43,7 @@ class Workspace {
   };
 
  private:
+  std::optional<std::size_t> limit_bytes_;
   uniq::Workspace inner_;
   bool leased_ = false;
   std::optional<int> gpu_;

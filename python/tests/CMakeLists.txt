@@ -3,6 +3,13 @@ add_package(uniq_python_emulated emulator.cpp)
 target_compile_definitions(uniq_python_emulated PRIVATE UNIQ_HAVE_CUDA_RUNTIME)
 target_link_libraries(uniq_python_emulated PRIVATE uniq_emulated)
 
+# test_process.py preloads it.
+find_package(TBB REQUIRED)
+add_library(tbb_neighbour MODULE doubles/tbb_neighbour.cpp)
+target_link_libraries(tbb_neighbour PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+
+set(UNIQ_TORCH2_PYTHON "" CACHE FILEPATH "A Python of the same version with PyTorch 2, for the test of torch.compile")
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
@@ -11,7 +18,8 @@ foreach(script IN LISTS scripts)
   if(name STREQUAL "python_cuda_on_the_host")
     set(path ${CMAKE_CURRENT_BINARY_DIR}:${CMAKE_CURRENT_SOURCE_DIR}/doubles)
   endif()
-  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rfEs -p no:cacheprovider ${script})
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    PYTHONPATH=${path} PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 UNIQBENCH_PYTHON=)
+    PYTHONPATH=${path} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 UNIQBENCH_PYTHON=
+    TBB_NEIGHBOUR=$<TARGET_FILE:tbb_neighbour> TORCH2_PYTHON=${UNIQ_TORCH2_PYTHON})
 endforeach()

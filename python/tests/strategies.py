@@ -7,6 +7,7 @@ from hypothesis.extra import numpy as hnp
 INTEGERS = [f"{kind}{width}" for kind in "iu" for width in (1, 2, 4, 8)]
 NUMBERS = ["?", *INTEGERS, "f2", "f4", "f8"]
 TEXT = ["S1", "S3", "S9", "U1", "U2", "U5"]
+TEMPORAL = ["M8[ns]", "m8[s]"]
 
 
 def elements(dtype, nans):
@@ -18,6 +19,8 @@ def elements(dtype, nans):
     if dtype.kind in "iu":
         info = np.iinfo(dtype)
         return st.sampled_from([info.min, info.max, 0, 1]) | hnp.from_dtype(dtype)
+    if dtype.kind in "Mm":  # The least int64 is NaT.
+        return elements(np.dtype("i8"), nans).map(lambda ticks: np.int64(ticks).view(dtype))
     if dtype.kind == "S":
         return st.lists(st.sampled_from(b"\0ab\x80\xff"), max_size=dtype.itemsize).map(bytes)
     if dtype.kind == "U":

@@ -16,7 +16,7 @@ KEYS = np.array([30, 10, 30, 20, 10])
 
 
 def test_the_check_for_a_real_card_passes():
-    command = [sys.executable, REPOSITORY / "scripts/dlpack-check", "--size=600", "cupy"]
+    command = [sys.executable, REPOSITORY / "scripts/dev/dlpack-check", "--size=600", "cupy"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "cupy stand-in: side_stream passed" in done.stdout
@@ -86,7 +86,7 @@ def test_what_a_gpu_cannot_do_is_refused():
         uniqbench.unique(wide, axis=0)
     with pytest.raises(ValueError, match="must be contiguous"):
         uniqbench.unique(Foreign(wide.T))
-    with pytest.raises(TypeError, match="device type 10"):
+    with pytest.raises(TypeError, match="not on the CPU or a CUDA GPU"):
         uniqbench.unique(Foreign(keys, device_type=10))
     with pytest.raises(RuntimeError, match="selecting GPU 1"):
         uniqbench.unique(cupy.ndarray(keys.view, device=1))

@@ -1,9 +1,11 @@
 import doctest
 
+import pytest
 from conftest import REPOSITORY
 
 
-def test_the_manuals_examples_give_what_it_shows(monkeypatch):
+@pytest.mark.parametrize("page", ["guides/call-from-python.md", "python.md", "python-inputs.md"])
+def test_the_manuals_examples_give_what_it_shows(monkeypatch, page):
     monkeypatch.chdir(REPOSITORY)
-    failed, attempted = doctest.testfile("docs/python.md", module_relative=False)
+    failed, attempted = doctest.testfile(f"docs/{page}", module_relative=False)
     assert failed == 0 < attempted

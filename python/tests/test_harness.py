@@ -20,6 +20,20 @@ def program(*words):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+@pytest.fixture
+def fake_program(monkeypatch, tmp_path):
+    """Replaces the program with one that writes the given lines to standard error, and fails."""
+
+    def install(*lines):
+        (tmp_path / "lines").write_text("\n".join(lines), "utf-8", "surrogateescape")
+        script = tmp_path / "program"
+        script.write_text('#!/bin/sh\ncat "${0%/*}/lines" >&2\nexit 3\n')
+        script.chmod(0o755)
+        monkeypatch.setattr("uniqbench._program.PROGRAM", script)
+
+    return install
+
+
 def test_the_program_keeps_its_output_and_exit_code():
     assert program("--version").stdout.startswith(f"uniqbench {uniqbench.__version__}\n")
     assert program("nonsense").returncode == 2
@@ -69,6 +83,32 @@ def test_generated_keys_have_the_groups_that_were_asked_for(dtype, columns, kind
 def test_generate_names_a_bad_argument(arguments, error, cause):
     with pytest.raises(error, match=cause):
         uniqbench.generate(**{"dtype": "int64", "size": 10, "duplicate_ratio": 0} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("kind", "error"), [("input", ValueError), ("memory", MemoryError), ("environment", OSError)]
+)
+def test_the_kind_of_an_error_comes_from_the_program_and_not_from_its_text(
+    fake_program, kind, error
+):
+    message = "--batch-size: cannot read memory.npy\u2028uniqbench: \udcff"
+    fake_program(
+        "warning: a worker's noise",
+        '{"kind": ["memory"]}',
+        json.dumps({"kind": "warning", "message": "- is small"}),
+        json.dumps({"kind": kind, "message": message}, ensure_ascii=False),
+        "more noise",
+    )
+    with pytest.warns(UserWarning) as warned, pytest.raises(error) as raised:
+        uniqbench.recommend([1])
+    assert [str(warning.message) for warning in warned] == ["this list is small"]
+    assert str(raised.value) == message.replace("--batch-size", "batch_size")
+
+
+def test_a_program_that_ends_without_a_message_is_an_os_error(fake_program):
+    fake_program("libtbb.so.12: cannot allocate memory")
+    with pytest.raises(OSError, match=r"ended with code 3\nlibtbb"):
+        uniqbench.generate("int8", 9, 0)
 
 
 def test_a_fresh_run_loads_into_pandas(tmp_path):

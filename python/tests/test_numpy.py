@@ -9,7 +9,7 @@ import pytest
 from conftest import assert_same
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import NUMBERS, TEXT, arrays, axes, layouts
+from strategies import NUMBERS, TEMPORAL, TEXT, arrays, axes, layouts
 
 import uniqbench
 
@@ -22,7 +22,7 @@ CPU_BACKENDS = [
     "partitioned_hash",
     "simd_sort",
 ]
-any_arrays = arrays([*NUMBERS, "q", "Q", "f2", "f4", "f8", *TEXT])
+any_arrays = arrays([*NUMBERS, "q", "Q", "f2", "f4", "f8", *TEXT, *TEMPORAL])
 
 
 def numpy_with_stable_sort(x, index, inverse, counts, axis, equal_nan):
@@ -40,7 +40,7 @@ def test_unique_gives_numpys_answer(x, layout, flags, data):
     *outputs, equal_nan = flags
     ours = uniqbench.numpy.unique(x, *outputs, axis, equal_nan=equal_nan)
     assert_same(ours, numpy_with_stable_sort(x, *outputs, axis, equal_nan))
-    if x.dtype.kind != "f" or not np.isnan(x).any():
+    if x.dtype.kind not in "fMm" or not np.isnan(x).any():
         assert_same(ours, np.unique(x, *outputs, axis, equal_nan=equal_nan))
 
 
@@ -134,6 +134,31 @@ def test_every_other_input_gets_numpys_answer(x):
     for name in SIBLINGS[:3]:
         assert_same(getattr(uniqbench.numpy, name)(x), getattr(np, name)(x))
     assert_same(np.sort(uniqbench.numpy.unique_values(x)), np.sort(np.unique_values(x)))
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.array(["2020", "NaT", "1900", "NaT", "2020"], "M8[ns]"),
+        np.array([[3, 1], [3, 1], [-2, 7]], "m8[D]"),
+        np.array([["b", "é"], ["", "b"]], "T"),
+        np.array(["b", "a", "b"], np.dtypes.StringDType(na_object=None)),
+    ],
+)
+def test_dates_and_string_dtype_do_not_go_to_numpy(x, monkeypatch):
+    expected = np.unique(x, True, True, True)
+    monkeypatch.delattr(np, "unique")
+    assert_same(uniqbench.numpy.unique(x, True, True, True), expected)
+
+
+def test_missing_strings_keep_numpys_rules():
+    x = np.array(["b", np.nan, "b"], np.dtypes.StringDType(na_object=np.nan))
+    assert repr(uniqbench.numpy.unique(x)) == repr(np.unique(x))
+
+
+def test_a_list_is_converted_as_numpy_converts_it():
+    for x in ([2**63 + 1, 2**63 + 2, 5], [1, "1"]):
+        assert_same(uniqbench.numpy.unique(x), np.unique(x))
 
 
 def test_another_librarys_array_keeps_its_override():

@@ -118,3 +118,33 @@ def test_a_column_with_nulls_is_refused_and_not_turned_into_floats():
             uniqbench.unique(column)
     assert uniqbench.unique(pd.Series(ids[::2], dtype="Int64")).groups == 2
     assert uniqbench.unique(pd.Series([1.0, np.nan])).groups == 2
+
+
+@given(word_lists, words, st.data())
+def test_strings_are_indexed_and_iterated_as_a_list_is(items, lead, data):
+    strings = strings_of(items, lead)
+    assert list(strings) == items
+    assert [strings[i] for i in range(-len(items), len(items))] == items * 2
+    part = data.draw(st.slices(len(items) + 2))
+    assert strings[part].tolist() == items[part]
+    assert strings[np.arange(len(items)) % 2 == 0].tolist() == items[::2]
+    values, inverse, _ = uniqbench.unique(strings)
+    assert values[inverse].tolist() == items
+    with pytest.raises(IndexError):
+        strings[len(items)]
+
+
+def test_strings_convert_to_arrow_and_pandas():
+    strings = strings_of(["é".encode(), b"", b"k\0"], lead=b"\xff")
+    assert strings.to_arrow() == pa.array(["é", "", "k\0"], pa.large_string())
+    assert strings.to_pandas().equals(pd.Series(["é", "", "k\0"]))
+    for convert in (strings_of([b"\xff"]).to_arrow, strings_of([b"\xff"]).to_pandas):
+        assert convert(binary=True).tolist() == [b"\xff"]
+        with pytest.raises(ValueError, match="binary=True"):
+            convert()
+
+
+def test_from_arrow_copies_views_and_dictionaries():
+    items = ["b", "a string of more than twelve bytes", "b"]
+    for array in (pa.array(items, pa.string_view()), pa.array(items).dictionary_encode()):
+        assert Strings.from_arrow(array).to_arrow().tolist() == items

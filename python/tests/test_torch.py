@@ -1,6 +1,7 @@
 """Tensors through DLPack, against PyTorch on the CPU."""
 
 import gc
+import importlib
 import sys
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from strategies import arrays, axes, strided, unaligned
 
 import uniqbench
+from uniqbench._keys import keys_to_time
 
 torch = import_torch()
 DTYPES = ["u1", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]
@@ -112,8 +114,40 @@ def test_the_number_of_groups_of_tvm_is_a_tensor_too():
     ],
 )
 def test_a_tensor_that_cannot_be_read_is_a_type_error(x):
-    with pytest.raises(TypeError, match="DLPack"):
+    with pytest.raises(TypeError, match=r"complex|sparse|meta") as refusal:
         uniqbench.unique(x)
+    assert "dlpack" not in str(refusal.value).lower()
+
+
+def with_storage_of(size, view):
+    view.storage().resize_(size)
+    return view
+
+
+def fake_slice():
+    with importlib.import_module("torch._subclasses").FakeTensorMode():
+        return torch.empty(100)[5:]
+
+
+@pytest.mark.parametrize("call", [uniqbench.unique, keys_to_time])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: with_storage_of(0, torch.arange(100)[5:]),
+        lambda: with_storage_of(98, torch.arange(100)[::2]),
+        fake_slice,
+    ],
+)
+def test_a_tensor_without_memory_behind_it_is_a_value_error(make, call):
+    with pytest.raises(ValueError, match="storage"):
+        call(make())
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.bool, torch.int16])
+def test_a_policy_and_recommend_read_a_tensor_in_its_own_dtype(dtype):
+    keys = keys_to_time(torch.tensor([1.0, 0, 1], requires_grad=True).to(dtype))
+    assert keys.dtype == {torch.bfloat16: "V2", torch.bool: "?", torch.int16: "i2"}[dtype]
+    assert uniqbench.unique(keys).counts.tolist() == [1, 2]
 
 
 class Producer:
@@ -166,5 +200,5 @@ def test_tensorflows_strings_are_refused_before_it_can_abort(monkeypatch):
         dtype = SimpleNamespace(name="string", is_integer=False, is_floating=False, is_bool=False)
 
     monkeypatch.setitem(sys.modules, "tensorflow", Mock())
-    with pytest.raises(TypeError, match="its dtype is string"):
+    with pytest.raises(TypeError, match=r"dtype .*string.* NumPy array"):
         uniqbench.unique(EagerTensor(None))

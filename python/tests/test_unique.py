@@ -1,5 +1,6 @@
 """The options, the result, the errors and the memory of uniqbench.unique."""
 
+import copy
 import gc
 import pickle
 import sys
@@ -143,9 +144,9 @@ def test_a_bad_argument_is_named(arguments, error, cause):
 @pytest.mark.parametrize(
     ("x", "cause"),
     [
-        (None, "dtype object"),
+        (None, "None is not an array"),
+        ({1, 2}, "this set is not .* make a list"),
         (np.zeros(2, complex), "dtype complex128"),
-        (np.zeros(2, "M8[s]"), "dtype datetime64"),
         (np.zeros(2, "i1,i1"), "is not supported"),
         (np.zeros(2, ml_dtypes.float8_e5m2), "dtype float8_e5m2"),
         (np.ma.array([1, 2], mask=[0, 1]), "would lose its mask"),
@@ -235,6 +236,21 @@ def test_a_workspace_keeps_to_its_limit_and_stays_usable():
     assert uniqbench.unique(KEYS, workspace=workspace).groups == 3
     with pytest.raises(ValueError, match="limit_bytes must be at least 0"):
         uniqbench.Workspace(-1)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_copy_of_a_workspace_starts_empty_and_keeps_the_limit(duplicate):
+    x = np.random.default_rng(1).random(10**5)
+    unlimited = uniqbench.Workspace()
+    uniqbench.unique(x, workspace=unlimited)
+    twin = duplicate(unlimited)
+    assert (twin.bytes, twin.peak_bytes, twin.route) == (0, 0, "")
+    assert unlimited.bytes > 0
+    assert uniqbench.unique(x, workspace=twin).groups == len(x)
+    with pytest.raises(MemoryError, match="limit is 1000"):
+        uniqbench.unique(x, workspace=duplicate(uniqbench.Workspace(limit_bytes=1000)))
 
 
 def test_an_output_that_the_framework_lacks_unpacks_last():

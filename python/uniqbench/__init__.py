@@ -1,4 +1,4 @@
-"""The tensor `unique` operator for NumPy arrays, DLPack tensors and strings, with its benchmark."""
+"""The tensor `unique` operator for arrays, tensors, columns and tables, with its benchmark."""
 
 from uniqbench import numpy as numpy
 from uniqbench._core import Workspace

@@ -1,4 +1,3 @@
-import subprocess
 import tempfile
 from numbers import Real
 from pathlib import Path
@@ -7,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from uniqbench._program import PROGRAM, error_of, flags_of
+from uniqbench._program import flags_of, run_program
 
 
 def generate(
@@ -22,20 +21,28 @@ def generate(
     columns: int | None = None,
     seed: int = 1,
 ) -> NDArray[Any]:
-    """Makes the keys that `uniqbench run` times for the same axes and seed.
+    """Makes an array of synthetic keys.
 
-    The arguments are the flags of `uniqbench generate`, which does the work.
+    They are the keys that `uniqbench run` times if a config has the same settings and seed. This
+    function runs `uniqbench generate`, and its arguments are that command's flags.
 
     Args:
-        dtype: A NumPy dtype or its name, "bfloat16" (which comes as `V2`) or "string" (as `S`).
-        size: The number of keys, or of rows.
-        duplicate_ratio: From 0 to 1: exactly max(1, round(size * (1 - ratio))) keys are distinct.
-        distinct: Instead of the ratio, the number of distinct keys itself, or "max".
-        distribution: "uniform", "zipf:EXPONENT" or "hot[:SHARE]".
-        key_range: "sparse", "dense", "strided[:STRIDE]" or "uniform:LOW:HIGH".
-        layout: How equal keys lie in the array.
-        columns: Makes rows of this many elements.
-        seed: The same seed gives the same bytes anywhere.
+        dtype: A NumPy dtype or its name. "bfloat16" gives an array of `V2`, and "string" of `S`.
+        size: The number of keys, or with `columns` the number of rows.
+        duplicate_ratio: The share of keys that repeat an earlier one, from 0 to 1. Exactly
+            max(1, round(size * (1 - duplicate_ratio))) keys are distinct.
+        distinct: The number of distinct keys, or "max". Give either this or `duplicate_ratio`.
+        distribution: How often each key occurs: "uniform", "zipf:EXPONENT" or "hot[:SHARE]".
+        key_range: Which values the keys have: "sparse", "dense", "strided[:STRIDE]" or
+            "uniform:LOW:HIGH".
+        layout: How the keys are arranged in the array. `uniqbench generate --help` has the names.
+        columns: Makes each key a row of this many elements.
+        seed: The same seed gives the same keys on every machine.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: An argument's value is wrong, or no such keys exist.
+        MemoryError: The keys would not fit in memory.
     """
     name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
     numbers = {"size": size, "duplicate_ratio": duplicate_ratio, "columns": columns, "seed": seed}
@@ -47,13 +54,8 @@ def generate(
     ]
     with tempfile.TemporaryDirectory(prefix="uniqbench-") as folder:
         file = Path(folder, "keys.npy")
-        done = subprocess.run(
-            [PROGRAM, "generate", *flags, "--out", file],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        if done.returncode != 0:
-            raise error_of(done)
+        done = run_program(["generate", *flags, "--out", str(file)])
+        if done.exit_code != 0:
+            raise done.error()
         keys: NDArray[Any] = np.load(file)
     return keys

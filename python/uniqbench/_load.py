@@ -9,11 +9,14 @@ REQUIRED = {"id": str, "backend": str, "status": str, "workload": dict, "request
 
 
 def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
-    """Reads a run's folder into one flat record for each cell, as `pandas.DataFrame` takes them.
+    """Reads the folder of a stored run into a list of records, ready for `pandas.DataFrame`.
 
-    A record has the fields of its line in `cells.jsonl`, with those of `workload` and `request`
-    moved to the top. `workload` is then the workload's id, and `outputs` is a text such as
-    "inverse+counts". A last line that an interruption cut short is skipped with a warning.
+    Each record is one cell: one backend on one workload, with one set of options. It has the
+    fields of the cell's line in `cells.jsonl`. The fields of the nested objects `workload` and
+    `request` are moved to the top level. `workload` is then the workload's id, and `outputs` is a
+    string such as "inverse+counts".
+
+    If an interrupted run left its last line incomplete, that line is skipped with a warning.
 
     Raises:
         FileNotFoundError: There is no run in that folder.
@@ -33,8 +36,8 @@ def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
         try:
             records.append(_record(json.loads(line)))
         except (ValueError, RecursionError) as error:
-            if number < len(lines) or not _is_torn(line, error):
-                raise ValueError(f"{journal}: line {number} is damaged: {_why(error)}") from None
+            if number < len(lines) or not _is_cut_short(line):
+                raise ValueError(f"{journal}: line {number} is damaged: {_cause(error)}") from None
             warnings.warn(f"{journal}: line {number} is cut short, and skipped", stacklevel=2)
     return records
 
@@ -46,18 +49,19 @@ def _text_of(file: Path) -> str:
         raise ValueError(f"{file} is damaged: byte {error.start} is not UTF-8") from None
 
 
-def _why(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):  # Its own text counts lines from this one.
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):  # Its own text would always say line 1.
         return f"it is not JSON ({error.msg}: column {error.colno})"
     return str(error)
 
 
-def _is_torn(line: str, error: Exception) -> bool:
-    return (
-        line.startswith("{")
-        and isinstance(error, json.JSONDecodeError)
-        and error.msg != "Extra data"
-    )
+def _is_cut_short(line: str) -> bool:
+    """Whether the line starts a JSON object that it does not complete."""
+    try:
+        json.JSONDecoder().raw_decode(line)
+    except (ValueError, RecursionError) as error:
+        return line.startswith("{") and isinstance(error, json.JSONDecodeError)
+    return False
 
 
 def _check_manifest(file: Path) -> None:

@@ -3,14 +3,18 @@ from pathlib import Path
 from typing import Literal
 
 from uniqbench import _core
-from uniqbench._unique import as_array
+from uniqbench._keys import keys_of
 
 
 class Policy(_core.Policy):
-    """A rule that picks the backend for each call: `unique(x, backend=Policy("ids.policy"))`."""
+    """Rules that pick the backend for each call, from its dtype, size and options.
+
+    `recommend(x, policy_out="ids.policy")` writes the rules, and
+    `unique(x, backend=Policy("ids.policy"))` follows them.
+    """
 
     def __init__(self, file: str | os.PathLike[str]) -> None:
-        """Reads what `recommend` wrote. A ValueError names the line and its fault."""
+        """Reads a policy file. If it is malformed, a ValueError names the line and the fault."""
         self._text = Path(file).read_bytes()
         try:
             super().__init__(self._text)
@@ -33,6 +37,6 @@ class Policy(_core.Policy):
         threads: int | None = None,
         like: str | None = None,
     ) -> str:
-        """The name of the backend that `unique` would call, for an array in host memory."""
+        """Returns the name of the backend that `unique` would call. `x` must be in host memory."""
         settings = _core.Settings(order, axis=axis, backend=self, threads=threads, like=like)
-        return _core.backend_for_array(as_array(x), settings)
+        return keys_of(x, axis, threads).backend(settings)

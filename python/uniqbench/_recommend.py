@@ -1,31 +1,35 @@
 import json
 import os
-import subprocess
+import re
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from uniqbench._key_files import save_keys
+from uniqbench._program import flags_of, run_program
 
-from uniqbench._program import PROGRAM, error_of, flags_of
-from uniqbench._strings import Strings
-from uniqbench._unique import as_array
-
+#: The exit code if a backend was wrong or failed. The others can still be recommended.
 EXIT_FINDING = 1
+#: What the program's messages call the keys on its standard input.
+INPUT_NAMES = re.compile(r"standard input|/dev/stdin/\d+|^-(?= )|input=-\S*")
 PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """Printing it gives the answer in words."""
+    """What `recommend` returns. Print it to get the advice in words.
+
+    Attributes:
+        backend: The name of the backend to use.
+        details: Everything that `uniqbench recommend --json` prints, such as the times.
+    """
 
     backend: str
-    #: All that `uniqbench recommend --json` prints.
     details: dict[str, Any] = field(repr=False)
 
     def __str__(self) -> str:
@@ -51,6 +55,7 @@ def recommend(
     threads: int | None = None,
     residency: str | None = None,
     allocation: str | None = None,
+    heap: str | None = None,
     batch_size: int | None = None,
     max_memory: int | str | None = None,
     framework: str | None = None,
@@ -59,30 +64,48 @@ def recommend(
     python_backends: str | Iterable[str] = (),
     policy_out: PathLike | None = None,
     out: PathLike | None = None,
+    force: bool = False,
 ) -> Recommendation:
-    """Races the backends on `x`, and says which to use.
+    """Times the backends on your keys, and says which one to use.
 
-    The arguments are the flags of `uniqbench recommend`, which does the work. This Python's
-    packages are the peers, so your framework is timed too.
+    This function runs `uniqbench recommend`, and its arguments are that command's flags. The
+    libraries that are installed in this Python serve as the peers, so your framework is timed too.
+    When the framework is a Python library, our backends are timed through this package, so that
+    both sides pay for a call from Python.
 
     Args:
-        x: The keys: numbers or text, as an array, `Strings`, a table's column, or a CPU tensor.
-        like: The framework whose request it is, and whose time the gain is over.
-        order: As for `unique`, and so are `nan`, `index_type`, `axis`, `padded` and `threads`.
+        x: The keys, as a list, an array, a column of a table, `Strings` or a CPU tensor. A list of
+            such inputs is a stream, in which each input is one call.
+        like: A framework, as for `unique`. It sets the defaults of the call, and the gain is
+            measured against its time.
+        order: As for `unique`. So are `nan`, `index_type`, `axis`, `padded` and `threads`.
         outputs: Any of "inverse", "counts" and "first_index". The default is the first two.
-        residency: Where the keys will live: "host" (the default) or "device".
-        allocation: "included" in the time, or "reused", which is the default for a stream.
-        batch_size: Cuts the keys into a stream of calls.
-        max_memory: The most that a call may take, in bytes or as in "512MiB".
-        framework: The backend that you use today, if `like` does not say so.
-        backends: Names or shell patterns, to race only those.
-        plugins: Shared libraries with backends of your own.
-        python_backends: Functions of your own, each as "FILE.py:FUNCTION".
-        policy_out: Where to write a `Policy`.
+        residency: Where your program will hold the keys: "host" (the default) or "device".
+        allocation: "included" counts allocating memory in each call's time. "reused" leaves it
+            out, and gives the calls of a stream one `Workspace`.
+        heap: "warm" (the default) keeps freed memory between calls. "cold" returns it to the
+            system before each call.
+        batch_size: Cuts the keys into a stream of calls with this many keys each.
+        max_memory: The most memory that a call may take beyond its keys, in bytes or as in
+            "512MiB". A backend that takes more is not recommended.
+        framework: The backend that you use today, if `like` does not name it.
+        backends: Names or shell patterns. Only these backends are candidates.
+        plugins: Shared libraries that hold backends of your own.
+        python_backends: Python functions of your own, each as "FILE.py:FUNCTION".
+        policy_out: A file to write, which `Policy` can read.
         out: A folder in which to keep the run and its report.html. The keys are not kept.
+        force: Lets `policy_out` replace a file that is not a policy, and lets `out` replace an
+            existing report.html.
+
+    Raises:
+        TypeError: An argument has the wrong type, or `x` holds keys that `unique` does not take.
+        ValueError: An argument's value is wrong, or no backend can be recommended.
+        MemoryError: The keys do not fit in memory.
+        OSError: The program failed for another reason, such as a full disk.
     """
     texts = {"like": like, "order": order, "nan": nan, "index_type": index_type}
-    texts |= {"residency": residency, "allocation": allocation, "framework": framework}
+    texts |= {"residency": residency, "allocation": allocation, "heap": heap}
+    texts["framework"] = framework
     if outputs is not None:
         texts["outputs"] = ",".join(_listed(outputs)) or "values"
     paths = {"policy_out": policy_out, "out": out}
@@ -94,36 +117,36 @@ def recommend(
         *(f"--plugin={os.fspath(plugin)}" for plugin in _listed(plugins)),
         *(f"--python-backend={function}" for function in _listed(python_backends)),
         *(["--padded"] if padded else []),
+        *(["--force"] if force else []),
     ]
     if max_memory is not None:
         flags.append(f"--max-memory={max_memory}{'' if isinstance(max_memory, str) else 'B'}")
 
-    with (
-        tempfile.TemporaryDirectory(prefix="uniqbench-") as folder,
-        tempfile.TemporaryFile() as keys,
-    ):
-        np.save(keys, _storable(x), allow_pickle=False)
-        keys.seek(0)
+    with tempfile.TemporaryDirectory(prefix="uniqbench-") as folder:
         if out is None:
-            flags += ["--out", folder]
-        # As standard input, the keys give their cells the same ids in every run.
-        done = subprocess.run(
-            [PROGRAM, "recommend", "--input", "-", "--json", *flags],
-            env={"UNIQBENCH_PYTHON": sys.executable, **os.environ},
-            stdin=keys,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-    for line in done.stderr.splitlines():
-        if line.startswith("warning: "):
-            warnings.warn(line.removeprefix("warning: "), stacklevel=2)
+            flags += ["--out", os.fspath(Path(folder, "run"))]
+        # A cell's id includes its input's name. Standard input has the same name in every run,
+        # which a temporary file does not.
+        keys = os.open(save_keys(x, axis, Path(folder)), os.O_RDONLY)
+        try:
+            done = run_program(
+                ["recommend", "--input", "-", "--json", *flags],
+                stdin=keys,
+                default_env={"UNIQBENCH_PYTHON": sys.executable},
+            )
+        finally:
+            os.close(keys)
+    # The user passed an object, and knows nothing of the files that carried it to the program.
+    name = f"this {type(x).__name__}"
+    done.error_message = INPUT_NAMES.sub(name, done.error_message)
+    for warning in done.warnings:
+        warnings.warn(INPUT_NAMES.sub(name, warning), stacklevel=2)
     details = json.loads(done.stdout) if done.stdout else None
     if details and details["backend"] is None:
         reasons = (f"{', '.join(g['backends'])}: {g['reason']}" for g in details["left_out"])
         raise ValueError("no backend can be recommended:\n" + "\n".join(reasons))
-    if not details or done.returncode not in (0, EXIT_FINDING):
-        raise error_of(done)
+    if not details or done.exit_code not in (0, EXIT_FINDING):
+        raise done.error()
     if out is None:
         details["run"] = None
     return Recommendation(details["backend"], details)
@@ -131,17 +154,3 @@ def recommend(
 
 def _listed(given: Any) -> list[Any]:  # noqa: ANN401
     return [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _storable(x: object) -> NDArray[Any]:
-    """Tables hand over their text as objects, which a .npy file cannot hold."""
-    array = np.array(x.tolist(), object) if isinstance(x, Strings) else as_array(x)
-    if array.dtype.kind not in "OT":
-        return array
-    items = array.ravel().tolist()
-    if not all(isinstance(item, str | bytes) for item in items):
-        raise TypeError("an array of objects must hold only text; fill or drop its nulls")
-    encoded = [item.encode() if isinstance(item, str) else item for item in items]
-    if any(item.endswith(b"\0") for item in encoded):
-        raise ValueError("text that ends in a NUL byte cannot be measured")
-    return np.array(encoded, "S").reshape(array.shape)

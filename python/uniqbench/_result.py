@@ -1,55 +1,59 @@
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from uniqbench import _core
 
 OUTPUTS = ("values", "inverse", "counts", "first_index")
+#: What the compiled module returns: the four outputs above, the number of groups, and that number
+#: as an array if the preset has such an output.
+Outputs: TypeAlias = tuple[Any, Any, Any, Any, int, Any]
 
-
-@cache
-def _attributes(like: str | None) -> dict[str, str]:
-    """Ours, by the preset's names for them and in its order."""
-    return dict(_core.preset_outputs(like)) if like else {name: name for name in OUTPUTS}
+# For each preset, a map from its names for the outputs to our attributes, in the preset's order. It
+# is a plain dictionary, so that torch.compile can trace the code that reads it.
+_ATTRIBUTES: dict[str | None, dict[str, str]] = {None: {name: name for name in OUTPUTS}}
+_ATTRIBUTES.update((like, dict(outputs)) for like, outputs in _core.preset_outputs())
 
 
 class Result:
     """What `unique` returns. An output that was not asked for is None.
 
-    It unpacks into the outputs that were asked for, in the order below. With `like` it unpacks in
-    that framework's order, with any outputs that it lacks last, and has its names as attributes
-    too.
+    It unpacks into the outputs that were asked for, in the order below:
+
+        values, inverse, counts = uniqbench.unique(x)
+
+    With `like`, it unpacks in that framework's order, and outputs that the framework lacks come
+    last. The framework's names for the outputs are then attributes too.
 
     Attributes:
-        values: The first element of each group.
-        inverse: The group of each element.
-        counts: The size of each group.
-        first_index: The least position in each group.
-        groups: The number of groups.
+        values: The distinct elements. Each is the first of its group of equal elements.
+        inverse: For each element of the input, the position of its group in `values`.
+        counts: The number of elements in each group.
+        first_index: For each group, the position of its first element in the input.
+        groups: The number of groups. Unpacking leaves it out.
     """
 
     __slots__ = ("_group_count", "_like", "counts", "first_index", "groups", "inverse", "values")
 
-    def __init__(self, outputs: tuple[Any, Any, Any, Any, int, Any], like: str | None) -> None:
+    def __init__(self, outputs: Outputs, like: str | None) -> None:
         self.values, self.inverse, self.counts, self.first_index, self.groups, self._group_count = (
             outputs
         )
         self._like = like
 
     def _named(self) -> dict[str, Any]:
-        names = _attributes(self._like)
+        names = _ATTRIBUTES[self._like]
         names = names | {ours: ours for ours in OUTPUTS if ours not in names.values()}
         outputs = ((name, getattr(self, ours)) for name, ours in names.items())
         return {name: output for name, output in outputs if output is not None}
 
     def __getattr__(self, name: str) -> Any:  # noqa: ANN401
-        # Unpickling asks for private names before there is a preset to look in.
-        if name.startswith("_") or name not in _attributes(self._like):
+        # Unpickling asks for private names before `_like` is set.
+        if name.startswith("_") or name not in _ATTRIBUTES[self._like]:
             raise AttributeError(f"'Result' object has no attribute {name!r}", name=name, obj=self)
-        return object.__getattribute__(self, _attributes(self._like)[name])
+        return object.__getattribute__(self, _ATTRIBUTES[self._like][name])
 
     def __dir__(self) -> list[str]:
-        return list({*super().__dir__(), *_attributes(self._like)})
+        return list({*super().__dir__(), *_ATTRIBUTES[self._like]})
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._named().values())

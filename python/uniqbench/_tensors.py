@@ -1,18 +1,27 @@
-"""What DLPack leaves to each framework: its current stream, and making its own kind of tensor."""
+"""Calls `unique` on a framework's tensor, through DLPack.
+
+DLPack does not say how to find a framework's current stream, or how to make its kind of tensor. A
+`Framework` supplies those.
+"""
 
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uniqbench import _core
+from uniqbench._from_arrow import has_arrow_interface
+from uniqbench._result import Outputs
 
 Tensor = Any
 
 CUDA_DEVICE_TYPES = (2, 13)  # Device memory and managed memory.
 LEGACY_DEFAULT_STREAM = 1  # DLPack's number for CUDA's stream 0.
+EXPORT_ERRORS = (BufferError, RuntimeError, TypeError)
 
 
 class Framework:
@@ -23,27 +32,78 @@ class Framework:
     def __init__(self, from_dlpack: Callable[[Tensor], Tensor]) -> None:
         self.from_dlpack = from_dlpack
 
+    def check_memory(self, x: Tensor) -> None:
+        """Raises ValueError if the framework would export elements that are not there."""
+
     def exportable(self, x: Tensor) -> Tensor:
+        """Returns the tensor itself, or an equal one if DLPack cannot export it as it is."""
         return x
 
     def gpu(self, number: int) -> AbstractContextManager[object]:
-        """Makes it the current one."""
+        """Makes that GPU the current one, for the length of a `with` block."""
         return nullcontext()
 
     def current_stream(self) -> int:
         return 0
 
+    def host_capsule(self, x: Tensor) -> object | None:
+        """Exports a CPU tensor more quickly than `__dlpack__`. None if there is no such way."""
+        return None
+
+    def host_array(self, x: Tensor) -> NDArray[Any]:
+        return np.asarray(x) if hasattr(x, "__array__") else np.from_dlpack(x)
+
 
 class Torch(Framework):
+    """A CPU tensor is exported by `to_dlpack`, because `__dlpack__` costs several microseconds."""
+
+    def __init__(self) -> None:
+        self._torch = sys.modules["torch"]
+        self._to_capsule = self._torch.utils.dlpack.to_dlpack
+        self._has_untyped_storage = hasattr(self._torch.Tensor, "untyped_storage")  # PyTorch 2.
+        super().__init__(self._torch.from_dlpack)
+
+    def check_memory(self, x: Tensor) -> None:
+        count = x.numel()
+        is_plain = type(x) is self._torch.Tensor
+        if count == 0 or (is_plain and x.is_meta):  # Its device is refused later.
+            return
+        storage = x.untyped_storage() if self._has_untyped_storage else x.storage().untyped()
+        is_fake = not is_plain and storage.device.type == "meta"
+        if is_fake or storage.data_ptr() == 0:
+            raise ValueError("this tensor has no data: it is fake, or its storage has been freed")
+        if not x.is_contiguous():
+            count = 1 + sum((n - 1) * step for n, step in zip(x.shape, x.stride(), strict=True))
+        if (x.storage_offset() + count) * x.element_size() > storage.nbytes():
+            raise ValueError("this tensor reaches beyond its storage, which has been resized")
+
     def exportable(self, x: Tensor) -> Tensor:
-        x = x.detach().resolve_neg()  # DLPack has no gradients, and no lazy negation.
+        if x.requires_grad or x.is_neg():  # DLPack has no gradients, and no lazy negation.
+            x = x.detach().resolve_neg()
         return x.contiguous() if x.is_cuda else x
 
+    def host_capsule(self, x: Tensor) -> object | None:
+        is_plain = type(x) is self._torch.Tensor and x.is_cpu
+        return self._to_capsule(self.exportable(x)) if is_plain else None
+
+    def host_array(self, x: Tensor) -> NDArray[Any]:
+        if not x.is_cpu:
+            raise TypeError(f"this tensor is on {x.device}; copy it to the host with its cpu()")
+        torch = self._torch
+        # NumPy has no bfloat16, and PyTorch 1 exports no bool.
+        bits = {torch.bfloat16: (torch.int16, "V2"), torch.bool: (torch.uint8, "?")}.get(x.dtype)
+        try:
+            self.check_memory(x)
+            x = self.exportable(x)
+            return np.from_dlpack(x.view(bits[0])).view(bits[1]) if bits else np.from_dlpack(x)
+        except EXPORT_ERRORS as error:
+            raise _refusal(x) from error
+
     def gpu(self, number: int) -> AbstractContextManager[object]:
-        return sys.modules["torch"].cuda.device(number)  # type: ignore[no-any-return]
+        return self._torch.cuda.device(number)  # type: ignore[no-any-return]
 
     def current_stream(self) -> int:
-        return int(sys.modules["torch"].cuda.current_stream().cuda_stream)
+        return int(self._torch.cuda.current_stream().cuda_stream)
 
 
 class CuPy(Framework):
@@ -58,7 +118,7 @@ class CuPy(Framework):
 
 
 class TensorFlow(Framework):
-    takes_stream = False  # It refuses one. In DLPack, none means the default stream too.
+    takes_stream = False  # Its `__dlpack__` refuses one. Passing none means the default stream.
 
     def exportable(self, x: Tensor) -> Tensor:
         if not (x.dtype.is_integer or x.dtype.is_floating or x.dtype.is_bool):
@@ -69,14 +129,15 @@ class TensorFlow(Framework):
 def _numpy_if_possible(output: Tensor) -> Tensor:
     try:
         return np.from_dlpack(output)
-    except (BufferError, RuntimeError):  # It has no bfloat16, and no device memory.
+    except (BufferError, RuntimeError):  # NumPy has no bfloat16, and no device memory.
         return output
 
 
-def _framework_of(x: Tensor) -> Framework:
-    packages = [base.__module__.partition(".")[0] for base in type(x).__mro__]
+@lru_cache
+def _known_framework(tensor_type: type) -> Framework | None:
+    packages = [base.__module__.partition(".")[0] for base in tensor_type.__mro__]
     if "torch" in packages:
-        return Torch(sys.modules["torch"].from_dlpack)
+        return Torch()
     if "cupy" in packages:
         return CuPy(sys.modules["cupy"].from_dlpack)
     if "paddle" in packages:
@@ -84,43 +145,87 @@ def _framework_of(x: Tensor) -> Framework:
     if "tensorflow" in packages:
         from_capsule = sys.modules["tensorflow"].experimental.dlpack.from_dlpack
         return TensorFlow(lambda output: from_capsule(output.__dlpack__()))
+    return None
+
+
+def _framework_of(x: Tensor) -> Framework:
+    if known := _known_framework(x.__class__):
+        return known
     if hasattr(x, "__array_namespace__"):
         return Framework(x.__array_namespace__().from_dlpack)
     return Framework(_numpy_if_possible)
 
 
 def _capsule(x: Tensor, **stream: int) -> object:
-    try:
-        return x.__dlpack__(max_version=(1, 0), **stream)  # Only this one can be read-only.
+    try:  # Only DLPack 1.0 can export a read-only tensor, but older producers lack it.
+        return x.__dlpack__(max_version=(1, 0), **stream)
     except TypeError:
         return x.__dlpack__(**stream)
 
 
-def _refusal(x: Tensor, error: Exception) -> TypeError:
-    return TypeError(f"this {type(x).__name__} cannot be read through DLPack: {error}")
+def _refusal(x: Tensor) -> TypeError:
+    facts = {name: getattr(x, name, None) for name in ("dtype", "layout", "device")}
+    known = ", ".join(f"{name} {fact}" for name, fact in facts.items() if fact is not None)
+    return TypeError(
+        f"this {type(x).__name__}{f' ({known})' if known else ''} does not share its memory. "
+        "unique takes dense tensors of numbers, on the CPU or a CUDA GPU; "
+        "convert it to one, or to a NumPy array"
+    )
+
+
+def is_tensor(x: Tensor) -> bool:
+    """Arrow's arrays do not count, since DLPack has neither their nulls nor most of their types."""
+    return _is_tensor_type(x.__class__)
+
+
+@lru_cache
+def _is_tensor_type(given: type) -> bool:
+    is_arrow = has_arrow_interface(given)
+    return hasattr(given, "__dlpack__") and not is_arrow and not issubclass(given, np.ndarray)
+
+
+def host_array(x: Tensor) -> NDArray[Any]:
+    """The tensor's keys as a NumPy array."""
+    return _framework_of(x).host_array(x)
 
 
 def unique_tensor(
     x: Tensor, settings: _core.Settings, workspace: _core.Workspace | None
-) -> tuple[Any, Any, Any, Any, int, Any]:
+) -> Outputs:
     framework = _framework_of(x)
     try:
-        device_type, device = x.__dlpack_device__()
-    except (AttributeError, BufferError, RuntimeError, TypeError, ValueError) as error:
-        raise _refusal(x, error) from error
+        framework.check_memory(x)
+        capsule = framework.host_capsule(x)
+    except EXPORT_ERRORS as error:
+        raise _refusal(x) from error
+    if capsule is not None:
+        outputs = _core.unique_tensor(capsule, 0, settings, workspace)
+        return _imported(outputs, lambda output: framework.from_dlpack(output.__dlpack__()))
 
+    try:
+        device_type, device = x.__dlpack_device__()
+    except (AttributeError, ValueError, *EXPORT_ERRORS) as error:
+        raise _refusal(x) from error
     on_gpu = device_type in CUDA_DEVICE_TYPES
     with framework.gpu(device) if on_gpu else nullcontext():
         stream = framework.current_stream() if on_gpu else 0
-        named = on_gpu and framework.takes_stream
-        order_on = {"stream": stream or LEGACY_DEFAULT_STREAM} if named else {}
+        passes_stream = on_gpu and framework.takes_stream
+        stream_argument = {"stream": stream or LEGACY_DEFAULT_STREAM} if passes_stream else {}
         try:
-            capsule = _capsule(framework.exportable(x), **order_on)
-        except (BufferError, RuntimeError, TypeError) as error:
-            raise _refusal(x, error) from error
-        *arrays, groups, group_count = _core.unique_tensor(capsule, stream, settings, workspace)
-        values, inverse, counts, first_index, group_count = (
-            None if array is None else framework.from_dlpack(array)
-            for array in (*arrays, group_count)
-        )
-    return values, inverse, counts, first_index, groups, group_count
+            capsule = _capsule(framework.exportable(x), **stream_argument)
+        except EXPORT_ERRORS as error:
+            raise _refusal(x) from error
+        outputs = _core.unique_tensor(capsule, stream, settings, workspace)
+        return _imported(outputs, framework.from_dlpack)
+
+
+def _imported(outputs: Outputs, from_dlpack: Callable[[Tensor], Tensor]) -> Outputs:
+    values, inverse, counts, first_index, groups, group_count = outputs
+    return (
+        from_dlpack(values),
+        None if inverse is None else from_dlpack(inverse),
+        None if counts is None else from_dlpack(counts),
+        None if first_index is None else from_dlpack(first_index),
+        groups,
+        None if group_count is None else from_dlpack(group_count),
+    )

@@ -1,11 +1,12 @@
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
+from numpy import ndarray
 
 from uniqbench import _core
+from uniqbench._keys import keys_of
 from uniqbench._result import Result
-from uniqbench._strings import ARROW_OFFSETS, Strings
-from uniqbench._tensors import unique_tensor
+from uniqbench._tensors import is_tensor, unique_tensor
+from uniqbench._torch_compile import is_traced, untraced
 
 
 def unique(
@@ -24,59 +25,73 @@ def unique(
     padded: bool | None = None,
     workspace: _core.Workspace | None = None,
 ) -> Result:
-    """Finds the groups of equal elements in `x`.
+    """Finds the distinct elements of `x`, with the group of each element and each group's size.
 
     An option that is None takes the value of the `like` preset, or else the default below.
 
     Args:
-        x: A NumPy array, a tensor with `__dlpack__`, `Strings`, or what `numpy.asarray` takes.
-            Nothing may write to it during the call.
-        order: "sorted" (the default), "first" by first occurrence, "any" for the cheapest, or
-            "consecutive" to merge only neighbours.
-        nan: "merge" (the default) makes all NaNs one group, "distinct" gives each its own, and
-            "bitwise" compares floats by their bits.
-        inverse: Whether to give the group of each element. The default is True.
-        counts: Whether to give the size of each group. The default is True.
-        first_index: Whether to give the least position in each group. The default is False.
-        axis: The elements are whole slices along it. Without it, `x` is read flat in C order.
-        index_type: Of the three outputs above. The default is "int64".
-        backend: A backend of the library, or a `Policy`. "auto" chooses by the data and its device.
-        threads: The most threads to use. None means all.
-        like: Gives the answer of "tensorflow", "mindspore", "tvm", "paddle", "numpy", "torch",
-            "onnx" or "arrow", under that framework's names and in its order.
-        padded: Gives outputs of length n, with zeros after the last group. The default is False.
-        workspace: Scratch memory to reuse.
+        x: An array, a tensor, a list, `Strings`, or a column or table of pandas, Polars or Arrow.
+            Every key is read exactly, or `x` is refused. If another thread writes to it during
+            the call, the answer may be wrong, or the call may raise RuntimeError.
+        order: The order of the groups. "sorted" (the default) is ascending, "first" is the order
+            of first occurrence, and "any" is whichever is fastest. "consecutive" merges only
+            equal neighbours, as `torch.unique_consecutive` does.
+        nan: "merge" (the default) puts all NaNs in one group, and "distinct" gives each NaN a group
+            of its own. "bitwise" compares floats by their bits. NaT counts as a NaN.
+        inverse: Whether to return the group of each element. The default is True.
+        counts: Whether to return the size of each group. The default is True.
+        first_index: Whether to return the position of each group's first element. The default is
+            False.
+        axis: Compares whole slices along this axis, so 0 finds the distinct rows. By default `x`
+            is flattened in C order.
+        index_type: The dtype of `inverse`, `counts` and `first_index`. The default is "int64".
+        backend: The name of one of the library's backends, or a `Policy`. "auto" chooses a method
+            from the keys and their device.
+        threads: The most threads to use. By default it may use all cores.
+        like: Gives the same answer as a framework, with that framework's names and order for the
+            outputs. It is "tensorflow", "mindspore", "tvm", "paddle", "numpy", "torch", "onnx" or
+            "arrow".
+        padded: Whether every output is as long as the input, with zeros after the last group. The
+            default is False.
+        workspace: A `Workspace`, which keeps scratch memory from one call to the next.
 
     Returns:
-        The outputs, as arrays of the same kind as `x` and on its device.
+        A `Result`. If `x` is a tensor, the outputs are tensors on its device. Otherwise they are
+        NumPy arrays, except that `values` is `Strings` if `x` is `Strings` or a PyArrow array of
+        strings.
+
+    Raises:
+        TypeError: An argument's type, or the dtype or device of `x`, is not supported, or `x` mixes
+            kinds of keys, such as numbers and text.
+        ValueError: An argument's value is wrong, `x` has nulls, no dtype holds its keys exactly, or
+            the backend does not support the call.
+        MemoryError: Memory ran out, or the workspace reached its limit.
+        RuntimeError: There is no GPU, a CUDA call failed, or another thread is using the workspace.
     """
+    if is_traced():
+        return untraced(unique)(
+            x,
+            order,
+            nan,
+            inverse,
+            counts,
+            first_index,
+            axis,
+            index_type,
+            backend,
+            threads,
+            like=like,
+            padded=padded,
+            workspace=workspace,
+        )
     settings = _core.Settings(
         order, nan, inverse, counts, first_index, axis, index_type, backend, threads, like, padded
     )
-    if type(x) is np.ndarray:
-        return Result(_core.unique_array(x, settings, workspace), like)
-    if type(x).__module__.startswith("pyarrow") and str(getattr(x, "type", "")) in ARROW_OFFSETS:
-        x = Strings.from_arrow(x)
-    if isinstance(x, Strings):
-        outputs = _core.unique_strings(x.offsets, x.data, settings, workspace)
-        return Result((Strings(*outputs[0]), *outputs[1:]), like)
-    if hasattr(type(x), "__dlpack__") and not isinstance(x, np.ndarray):
+    if type(x) is ndarray:
+        try:
+            return Result(_core.unique_array(x, settings, workspace), like)
+        except TypeError:  # Its dtype may need converting. Checking first would slow small calls.
+            pass
+    elif is_tensor(x):
         return Result(unique_tensor(x, settings, workspace), like)
-    return Result(_core.unique_array(as_array(x), settings, workspace), like)
-
-
-def as_array(x: object) -> np.ndarray[Any, Any]:
-    if isinstance(x, np.ma.MaskedArray):
-        raise TypeError("a masked array would lose its mask; uniqbench.numpy.unique keeps it")
-    if _has_nulls(x):
-        raise ValueError(f"this {type(x).__name__} has nulls; fill or drop them")
-    return np.asarray(x)
-
-
-def _has_nulls(x: Any) -> bool:  # noqa: ANN401
-    """NumPy would make floats of a column of integers with nulls, and so merge large ones."""
-    if hasattr(x, "isna") and not isinstance(getattr(x, "dtype", np.dtype(int)), np.dtype):
-        return bool(x.isna().any())  # pandas' own dtypes.
-    count = getattr(x, "null_count", 0)  # A number in Arrow, and a method in Polars.
-    count = count() if callable(count) else count
-    return isinstance(count, int) and count > 0
+    return Result(keys_of(x, axis, threads).unique(settings, workspace), like)

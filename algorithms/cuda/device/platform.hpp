@@ -1,11 +1,11 @@
-// The small context that our kernels are written against, as CUDA's intrinsics. The tests build
-// the same kernels for the host with tests/emulator/platform.hpp in this file's place.
+// The few CUDA intrinsics that our kernels use. The tests build the same kernels for the host, with
+// tests/emulator/platform.hpp in this file's place.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "cuda/check.hpp"
+#include "runtime/cuda_check.hpp"
 
 #define UNIQ_DEVICE __device__
 
@@ -18,7 +18,7 @@ __device__ inline unsigned block_index() { return blockIdx.x; }
 __device__ inline unsigned block_count() { return gridDim.x; }
 __device__ inline void barrier() { __syncthreads(); }
 __device__ inline unsigned popcount(unsigned bits) { return __popc(bits); }
-/// 64 for zero.
+/// Returns 64 for zero.
 __device__ inline unsigned leading_zeros(std::uint64_t bits) { return __clzll(bits); }
 
 // All 32 lanes of a warp must make these two calls together.

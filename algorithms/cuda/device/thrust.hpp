@@ -4,8 +4,8 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 
-#include "core/thrust_engine.hpp"
-#include "cuda/check.hpp"
+#include "runtime/cuda_check.hpp"
+#include "sort/thrust_engine.hpp"
 #include "uniq/errors.hpp"
 
 namespace uniq::gpu {
@@ -13,7 +13,7 @@ namespace uniq::gpu {
 inline std::size_t run_thrust_on_device(const Call& call) {
   try {
     // Plain `par` would wait for the stream after every step.
-    return core::run_on_thrust(call, [&](auto& allocator) {
+    return detail::run_on_thrust(call, [&](auto& allocator) {
       return thrust::cuda::par_nosync(allocator).on(native(call.stream));
     });
   } catch (const thrust::system_error& error) {

@@ -16,7 +16,7 @@ namespace uniq {
 
 enum class Device : std::uint8_t { cpu, cuda };
 
-/// What is known of a call before its data is.
+/// A call without its data: enough to ask whether a backend supports it.
 struct Request {
   DType dtype = DType::int64;
   std::size_t size = 0;
@@ -24,13 +24,13 @@ struct Request {
   std::span<const std::size_t> shape{};  ///< As in InputView. It matters only with an axis.
 };
 
-/// Yes, or no with the reason.
+/// Converts to true for yes. For no, it holds the reason.
 struct Support {
   std::string reason{};  ///< Empty for yes.
   explicit operator bool() const { return reason.empty(); }
 };
 
-namespace core {
+namespace detail {
 struct Definition;
 }
 
@@ -56,10 +56,10 @@ class Backend {
                   Workspace& workspace, Stream stream = {}) const;
 
  private:
-  friend struct core::Definition;
-  explicit Backend(const core::Definition& definition);
+  friend struct detail::Definition;
+  explicit Backend(const detail::Definition& definition);
 
-  const core::Definition* definition_;
+  const detail::Definition* definition_;
 };
 
 /// Queues a whole call on `stream` and returns without waiting, so a CUDA graph can capture it. It
@@ -79,7 +79,8 @@ std::span<const Backend> backends();
 /// Throws std::invalid_argument if there is none of that name.
 const Backend& find_backend(std::string_view name);
 
-/// The CPU backend to use without a reason for another. A later version may choose differently.
+/// The CPU backend to use unless you have a reason for another. A later version may choose
+/// differently.
 const Backend& default_backend();
 
 }  // namespace uniq

@@ -25,6 +25,12 @@ class DeviceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The call noticed that something wrote to its input while it ran. Not every change is noticed.
+class InputChanged : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Host memory, device memory or a workspace's limit ran out.
 class OutOfMemory : public std::bad_alloc {
  public:

@@ -1,5 +1,4 @@
-// What it takes to give the answer of another framework's operator. docs/frameworks.md has the
-// table.
+// Presets: the options that make a call give the same answer as another framework's operator.
 #pragma once
 
 #include <optional>
@@ -14,14 +13,16 @@ namespace uniq {
 struct Preset {
   struct Named {
     std::string_view name;
-    std::optional<Output> output;  ///< Nothing for the number of groups, an index of shape (1,).
+    /// Empty if this output is the number of groups, as an index array of shape (1,).
+    std::optional<Output> output;
   };
 
   std::string_view name;
   std::span<const Named> outputs;  ///< In the framework's order.
   Order order = Order::sorted;
   NanRule nan = NanRule::merge;
-  /// Where the elements are rows: with an axis, in an input of several dimensions.
+  /// The NaN rule when the elements are rows: the call has an axis, and the input has several
+  /// dimensions.
   NanRule nan_in_rows = nan;
   IndexType index_type = IndexType::int64;
   IndexType index_type_for_int64 = index_type;
@@ -29,7 +30,8 @@ struct Preset {
   /// Without an axis, the inverse has the input's shape.
   bool shaped_inverse = false;
 
-  /// With all of its outputs, for an input of this dtype and number of dimensions.
+  /// Returns options that ask for all of the preset's outputs, for an input with this dtype and
+  /// `rank` dimensions.
   Options options(DType dtype, std::size_t rank = 1, std::optional<int> axis = {}) const;
 };
 

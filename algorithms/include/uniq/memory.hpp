@@ -13,6 +13,21 @@ struct Stream {
   void* handle = nullptr;
 };
 
+namespace detail {
+
+class Allocator;
+
+/// Returns a block to the allocator that it came from.
+struct Deallocate {
+  Allocator* allocator = nullptr;
+  Memory memory = Memory::host;
+  std::size_t bytes = 0;
+
+  void operator()(std::byte* data) const noexcept;
+};
+
+}  // namespace detail
+
 /// Uninitialised memory, aligned for any dtype. Large host blocks ask for huge pages. Device
 /// blocks come from a CUDA memory pool, which keeps up to an eighth of the card for reuse.
 class Allocation {
@@ -20,13 +35,14 @@ class Allocation {
   Allocation() = default;
   /// Throws OutOfMemory.
   Allocation(Memory memory, std::size_t bytes);
+  /// For the library's own use.
+  Allocation(detail::Allocator& allocator, Memory memory, std::size_t bytes);
 
   std::byte* data() const { return data_.get(); }
-  std::size_t bytes() const { return data_ ? bytes_ : 0; }
+  std::size_t bytes() const { return data_ ? data_.get_deleter().bytes : 0; }
 
  private:
-  std::unique_ptr<std::byte, void (*)(void*)> data_{nullptr, nullptr};
-  std::size_t bytes_ = 0;
+  std::unique_ptr<std::byte, detail::Deallocate> data_;
 };
 
 }  // namespace uniq

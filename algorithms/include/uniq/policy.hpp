@@ -12,16 +12,17 @@
 
 namespace uniq {
 
-/// It never changes, so threads may share one. Copies are cheap.
+/// A policy never changes, so threads may share one. Copies are cheap.
 class Policy {
  public:
-  /// From a file's text. Throws std::invalid_argument with the line and its fault.
+  /// Parses the text of a policy file. Throws std::invalid_argument with the line and its fault.
   explicit Policy(std::string_view text);
-  /// The same, or std::system_error if the file cannot be read.
+  /// Reads and parses a file. It also throws std::system_error if the file cannot be read.
   static Policy load(const std::filesystem::path& file);
 
-  /// A backend that can take the call. That is `auto`, or `gpu_auto` for device memory, wherever
-  /// the policy was not measured or names a backend that this build lacks.
+  /// Returns a backend that can take the call. It falls back to `auto`, or to `gpu_auto` for device
+  /// memory, if the policy was not measured for such a call or names a backend that this build
+  /// lacks.
   const Backend& choose(const InputView& input, const Options& options = {}) const;
 
   template <std::ranges::contiguous_range Keys>
@@ -36,9 +37,9 @@ class Policy {
   std::shared_ptr<const Lines> lines_;
 };
 
-/// What a policy takes for the number of groups. It looks at about 2 sqrt(n) places, always the
-/// same ones, and is too low if the keys are skewed. Throws std::invalid_argument unless they are
-/// numbers in host memory.
+/// Estimates the number of groups, as a policy does. It samples about 2 sqrt(n) positions, always
+/// the same ones, and the estimate is too low if the keys are skewed. Throws std::invalid_argument
+/// unless the keys are numbers in host memory.
 std::size_t estimate_distinct(const InputView& input);
 
 }  // namespace uniq

@@ -50,10 +50,10 @@ struct Options {
   bool inverse = false;
   bool counts = false;
   bool first_index = false;
-  /// The most threads that the call may use. 0 means all that the caller's TBB arena has.
+  /// The most threads that the call may use. 0 means the caller's TBB arena, within the CPU quota.
   unsigned threads = 0;
-  /// The elements are whole slices along it. A negative one counts from the end. Without it the
-  /// input is read flat.
+  /// If it is set, each element is a whole slice along this axis. A negative axis counts from the
+  /// end. Without an axis, the input is read as a flat array.
   std::optional<int> axis{};
   /// Static shapes: every output has room for n elements, and holds zeros after the last group.
   bool padded = false;
@@ -61,7 +61,7 @@ struct Options {
   friend bool operator==(const Options&, const Options&) = default;
 };
 
-/// For strings it is that of one byte of their data.
+/// Returns the size of one element in bytes. For strings it is 1, the size of a byte of their data.
 constexpr std::size_t size_of(DType dtype) {
   switch (dtype) {
     case DType::string:

@@ -67,8 +67,8 @@ constexpr DType dtype_of() {
   return is_signed ? DType::int64 : DType::uint64;
 }
 
-/// For a span, vector or array of a C++ number type. `Index` takes the place of
-/// `options.index_type`. Without a backend's name the library chooses one.
+/// Takes a span, vector or array of a C++ number type. `Index` overrides `options.index_type`. If
+/// no backend is named, the library chooses one.
 template <class Index = std::int64_t, std::ranges::contiguous_range Keys>
   requires(std::is_same_v<Index, std::int32_t> || std::is_same_v<Index, std::int64_t>)
 auto unique(const Keys& keys, Options options = {}, std::string_view backend = {}) {

@@ -20,14 +20,16 @@ struct InputView {
   std::span<const std::size_t> shape{};
   /// Only for strings: `size + 1` positions in `data`. String i lies between the i-th and the next.
   const std::int64_t* offsets = nullptr;
+  /// Only for strings: the size of `data`, if it is known. No offset is followed beyond it.
+  std::size_t data_bytes = PTRDIFF_MAX;
 };
 
 /// With an axis, `values` has the input's shape with k on that axis. For strings it is their data,
 /// and `offsets` has their k + 1 positions in it, as int64.
 enum class Output : std::uint8_t { values, inverse, counts, first_index, offsets };
 
-/// Room for one output, aligned to its element size. As much as the input has always suffices for
-/// values and offsets, and room for n elements for the others.
+/// Memory for one output, aligned to its element size. For values and offsets, the size of the
+/// input's own is always enough. For the other outputs, n elements are.
 struct OutputBuffer {
   void* data = nullptr;
   std::size_t bytes = 0;

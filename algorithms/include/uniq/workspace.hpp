@@ -7,8 +7,8 @@
 
 namespace uniq {
 
-namespace core {
-class Pool;
+namespace detail {
+struct CallState;
 }
 
 /// A call's scratch memory, on the host and the device. Keep one between calls to save its
@@ -21,16 +21,18 @@ class Workspace {
   Workspace& operator=(Workspace&&) noexcept;
   ~Workspace();
 
-  /// What it holds now.
+  /// The bytes that the workspace holds now.
   std::size_t bytes() const;
-  /// The most that it has held at once.
+  /// The most bytes that the workspace has held at once.
   std::size_t peak_bytes() const;
-  /// Which way its latest call went, for people to read. Empty if that backend has only one.
+  /// The name of the method that the latest call used, for people to read. It is empty if that
+  /// backend has only one method.
   std::string_view route() const;
 
  private:
-  friend class core::Pool;
-  std::unique_ptr<core::Pool> pool_;
+  friend struct detail::CallState;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace uniq

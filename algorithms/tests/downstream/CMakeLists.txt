@@ -1,4 +1,4 @@
-# A project that uses the library, for scripts/install-check. It takes an installed one, or with
+# A project that uses the library, for scripts/dev/install-check. It takes an installed one, or with
 # UNIQ_SOURCE a checkout.
 cmake_minimum_required(VERSION 3.25)
 project(downstream LANGUAGES CXX)

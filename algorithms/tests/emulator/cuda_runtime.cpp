@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "device_access.hpp"
 #include "emulator.hpp"
 
 struct CUgraph_st {
@@ -26,7 +25,7 @@ namespace {
 
 using namespace uniq::emulator;
 
-/// All of it is under `mutex`.
+/// `mutex` guards all members.
 struct Device {
   std::recursive_mutex mutex;
   int accesses = 0;
@@ -207,7 +206,7 @@ cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_
   return cudaMalloc(data, bytes);
 }
 
-/// At once: it does not wait for other streams.
+/// Frees the block at once, without waiting for other streams.
 cudaError_t cudaFreeAsync(void* data, cudaStream_t /*stream*/) {
   return uncapturable([&] {
     const DeviceAccess access;

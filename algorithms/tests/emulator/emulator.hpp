@@ -9,11 +9,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 
 namespace uniq::emulator {
 
 struct Settings {
-  /// Of the fibers' schedule. An odd seed starves one warp.
+  /// The seed of the fibers' schedule. An odd seed starves one warp.
   std::uint64_t seed = 1;
   /// ThreadSanitizer needs real threads to see an access that should be atomic.
 #ifdef UNIQ_THREAD_SANITIZER
@@ -42,5 +43,18 @@ void submit(cudaStream_t stream, const std::function<void()>& work);
 
 /// As after an illegal access on a card: every later CUDA call fails.
 void lose_context();
+
+/// Whatever acts as the device holds one of these. Under AddressSanitizer, touching device memory
+/// without one is an error.
+class DeviceAccess {
+ public:
+  DeviceAccess();
+  DeviceAccess(const DeviceAccess&) = delete;
+  DeviceAccess& operator=(const DeviceAccess&) = delete;
+  ~DeviceAccess();
+
+ private:
+  std::scoped_lock<std::recursive_mutex> lock_;
+};
 
 }  // namespace uniq::emulator

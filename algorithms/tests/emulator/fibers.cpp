@@ -21,6 +21,8 @@ struct Fiber {
   std::array<std::byte, stack_bytes> stack;
 };
 
+/// A thread gets a fiber only when it first runs. Most kernels never switch, so one fiber runs all
+/// their threads in turn, which is many times faster than making a fiber for each.
 class Fibers : public Scheduler {
  public:
   explicit Fibers(std::uint64_t seed) : random_(seed), starves_(seed % 2 == 1) {}
@@ -31,11 +33,11 @@ class Fibers : public Scheduler {
     ended_ = 0;
     starved_warp_ = starves_ ? random_() % (threads / warp_size) : threads;
     if (fibers.size() < threads) fibers.resize(threads);
-    for (std::size_t thread = 0; thread < threads; ++thread) {
-      prepare(fibers[thread]);
-      wake(thread);
-    }
-    while (choose_next()) swapcontext(&home_, &fibers[self_].context);
+    used_fibers_ = 0;
+    fiber_of_.assign(threads, nullptr);
+    for (std::size_t thread = 0; thread < threads; ++thread) wake(thread);
+    choose_next();
+    while (self_ != nobody) swapcontext(&home_, &own_fiber().context);
     if (ended_ < threads) {
       throw DeviceError("some threads wait at a barrier or vote that the others never reach");
     }
@@ -59,6 +61,17 @@ class Fibers : public Scheduler {
   }
 
  private:
+  static constexpr std::size_t nobody = SIZE_MAX;
+
+  Fiber& own_fiber() {
+    Fiber*& fiber = fiber_of_[self_];
+    if (fiber == nullptr) {
+      fiber = &fibers[used_fibers_++];
+      prepare(*fiber);
+    }
+    return *fiber;
+  }
+
   void prepare(Fiber& fiber) {
     getcontext(&fiber.context);
     fiber.context.uc_stack = {fiber.stack.data(), 0, stack_bytes};
@@ -66,28 +79,38 @@ class Fibers : public Scheduler {
     makecontext(&fiber.context, start, 0);
   }
 
-  static void start() {
-    (*running->body_)();
-    ++running->ended_;
+  static void start() { running->run_threads(); }
+
+  /// Runs the chosen thread to its end, and then each next one that has not started yet.
+  void run_threads() {
+    Fiber* const fiber = fiber_of_[self_];
+    while (true) {
+      (*body_)();
+      ++ended_;
+      choose_next();
+      if (self_ == nobody || fiber_of_[self_] != nullptr) return;
+      fiber_of_[self_] = fiber;
+    }
   }
 
   void wake(std::size_t thread) {
     (thread / warp_size == starved_warp_ ? starved_ : ready_).push_back(thread);
   }
 
-  bool choose_next() {
+  void choose_next() {
     std::vector<std::size_t>& choices = ready_.empty() ? starved_ : ready_;
-    if (choices.empty()) return false;
+    self_ = nobody;
+    if (choices.empty()) return;
     std::swap(choices[random_() % choices.size()], choices.back());
     self_ = choices.back();
     choices.pop_back();
-    return true;
   }
 
   void suspend() {
-    const std::size_t from = self_;
-    ucontext_t* next = choose_next() ? &fibers[self_].context : &home_;
-    if (next != &fibers[from].context) swapcontext(&fibers[from].context, next);
+    ucontext_t* const from = &own_fiber().context;
+    choose_next();
+    ucontext_t* const next = self_ != nobody ? &own_fiber().context : &home_;
+    if (next != from) swapcontext(from, next);
   }
 
   // One launch runs at a time, and leaves its stacks to the next.
@@ -98,7 +121,9 @@ class Fibers : public Scheduler {
   bool starves_;
   const std::function<void()>* body_ = nullptr;
   ucontext_t home_{};
-  std::size_t self_ = 0;
+  std::vector<Fiber*> fiber_of_;  ///< Null for a thread that has not started.
+  std::size_t used_fibers_ = 0;
+  std::size_t self_ = nobody;
   std::size_t ended_ = 0;
   std::size_t starved_warp_ = 0;  ///< It runs only when no other thread can.
   std::vector<std::size_t> ready_;

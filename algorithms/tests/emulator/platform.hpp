@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "cuda/check.hpp"
+#include "runtime/cuda_check.hpp"
 
 #define UNIQ_DEVICE
 

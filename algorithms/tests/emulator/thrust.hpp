@@ -1,18 +1,17 @@
 // Takes the place of cuda/device/thrust.hpp: Thrust's serial system, acting as the device.
 #pragma once
 
-#include <thrust/system/cpp/execution_policy.h>
-
-#include "core/device_runtime.hpp"
-#include "core/thrust_engine.hpp"
-#include "device_access.hpp"
+#include "cpu/baselines/thrust_tbb.hpp"
+#include "emulator.hpp"
+#include "runtime/device.hpp"
 
 namespace uniq::gpu {
 
 inline std::size_t run_thrust_on_device(const Call& call) {
-  core::device_synchronize(call.stream);  // It runs at once, so the stream's earlier work must.
+  // The serial system runs at once, so the stream's earlier work must have run before it.
+  detail::device_synchronize(call.stream);
   const emulator::DeviceAccess access;
-  return core::run_on_thrust(call, [](auto& allocator) { return thrust::cpp::par(allocator); });
+  return cpu::run_on_serial_thrust(call);
 }
 
 }  // namespace uniq::gpu

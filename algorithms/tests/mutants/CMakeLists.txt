@@ -25,25 +25,27 @@ function(add_mutant_of backend file name right wrong caught)
                        ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endfunction()
 
-function(add_mutant name right wrong caught)
-  add_mutant_of(cuda/gpu_hash.cu cuda/common/tally.hpp ${name} "${right}" "${wrong}" "${caught}")
+# A bug in one of the headers of gpu_hash.
+function(add_mutant header name right wrong caught)
+  add_mutant_of(cuda/table/gpu_hash.cu cuda/table/${header} ${name} "${right}" "${wrong}" "${caught}")
 endfunction()
 
 if(UNIQ_SANITIZE MATCHES "thread")
   set(race "ThreadSanitizer: data race")
   # Fibers switch only at atomics and barriers, so they cannot see this one.
-  add_mutant(plain_count "atomic_add(&count, other.count)" "count += other.count" ${race})
+  add_mutant(hash_table.hpp plain_count "atomic_add(&count, other.count)" "count += other.count" ${race})
   # On x86 this one gives right answers.
-  add_mutant_of(cpu/partitioned_hash.cpp cpu/partitioned_hash.cpp unpublished_ranks
+  add_mutant_of(cpu/partition/partitioned_hash.cpp cpu/partition/partitioned_hash.cpp unpublished_ranks
                 memory_order_release memory_order_relaxed ${race} partitioned_hash)
+  add_dependencies(uniq_thread_tests mutant_plain_count mutant_unpublished_ranks)
 elseif(NOT UNIQ_SANITIZE)
   set(caught "caught by [1-9]")
-  add_mutant(store_for_cas "seen = atomic_cas(&slots[at].key, Word{empty}, key)"
+  add_mutant(hash_table.hpp store_for_cas "seen = atomic_cas(&slots[at].key, Word{empty}, key)"
              "(emulator::yield(), slots[at].key = key)" ${caught})
-  add_mutant(store_for_min "lower_to<Where>(&first, other.first)"
+  add_mutant(hash_table.hpp store_for_min "lower_to<Where>(&first, other.first)"
              "if (other.first < atomic_load(&first)) (emulator::yield(), first = other.first)" ${caught})
-  add_mutant(no_barrier_after_clear "barrier();  // The table is clear." "" ${caught})
-  add_mutant(no_barrier_before_flush "barrier();  // The block's keys are all in." "" ${caught})
-  add_mutant(lanes_past_the_end "equal &= ballot(inside)" "" ${caught})
-  add_mutant(silent_overflow "if (refused) atomic_or(overflowed, 1)" "" ${caught})
+  add_mutant(aggregate.hpp no_barrier_after_clear "barrier();  // The table is clear." "" ${caught})
+  add_mutant(aggregate.hpp no_barrier_before_flush "barrier();  // The block's keys are all in." "" ${caught})
+  add_mutant(aggregate.hpp lanes_past_the_end "equal &= ballot(inside)" "" ${caught})
+  add_mutant(aggregate.hpp silent_overflow "if (refused) atomic_or(overflowed, 1)" "" ${caught})
 endif()

@@ -2,7 +2,7 @@
 // wrong. Given a CPU backend's name, it leaves the finding to ThreadSanitizer.
 #include <cstdio>
 
-#include "support.hpp"
+#include "calls.hpp"
 
 int main(int argc, char** argv) {
   using namespace uniq::test;

@@ -1,23 +1,17 @@
-"""The peers. A new one also needs its line in measure/abilities.cpp."""
+"""The Python libraries that can be backends.
 
-from libraries.arrow import Arrow
+The peer NAME is the `PEER` of the module NAME in this folder. To add one, write that module, and
+add its line to `python_peers` in harness/engine/capabilities.cpp.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
 from libraries.base import Peer
-from libraries.cupy import CuPy
-from libraries.numpy import NumPy, NumPySort
-from libraries.pandas import Pandas
-from libraries.polars import Polars, PolarsRank
-from libraries.tensorflow import TensorFlow
-from libraries.torch import Torch
 
-PEERS = {
-    "numpy": Peer("numpy", NumPy),
-    "numpy_sort": Peer("numpy", NumPySort),
-    "pandas": Peer("pandas", Pandas),
-    "arrow": Peer("pyarrow", Arrow),
-    "polars": Peer("polars", Polars),
-    "polars_rank": Peer("polars", PolarsRank),
-    "tensorflow": Peer("tensorflow", TensorFlow),
-    "torch": Peer("torch", Torch),
-    "torch_cuda": Peer("torch", Torch, on_gpu=True),
-    "cupy": Peer("cupy", CuPy, on_gpu=True),
-}
+
+def find_peers() -> dict[str, Peer]:
+    """Returns the peers by name. It imports none of the libraries that they call."""
+    names = [file.stem for file in Path(__file__).parent.glob("[a-z]*.py")]
+    modules = {name: import_module(f"libraries.{name}") for name in names}
+    return {name: module.PEER for name, module in modules.items() if hasattr(module, "PEER")}

@@ -1,18 +1,19 @@
-"""Arrow's dictionary_encode with numpy.bincount, or the cheaper kernels that give less."""
+"""Arrow's dictionary_encode and numpy.bincount, or cheaper kernels if no inverse is needed."""
 
 import importlib
 
 from task import Keys, Task, decline_if
 
-from libraries.base import Array, HostLibrary
+from libraries.base import Array, HostLibrary, Peer
 
 
 class Arrow(HostLibrary):
     orders = ("sorted", "first", "any")
     index_types = ("int32", "int64")
     nan_rules = ("bitwise",)
-    lacks = ("float16", "bfloat16")
+    missing_dtypes = ("float16", "bfloat16")
     takes_strings = True
+    keeps_bool_bytes = False
 
     @classmethod
     def prepare(cls, task: Task) -> None:
@@ -21,32 +22,31 @@ class Arrow(HostLibrary):
         by_bits = task.is_float and task.nan == "bitwise"
         decline_if(by_bits and task.order == "sorted", "it cannot sort floats by their bits")
 
-    def put(self, keys: memoryview) -> Array:
-        return self.module.array(super().put(keys))
+    def from_bytes(self, keys: memoryview) -> Array:
+        return self.module.array(super().from_bytes(keys))
 
-    def put_input(self, keys: Keys) -> Array:
+    def make_input(self, keys: Keys) -> Array:
         if self.task.dtype != "string":
-            return super().put_input(keys)
-        head = 8 * (keys.size + 1)
-        buffers = [self.module.py_buffer(bytes(p)) for p in (keys.data[:head], keys.data[head:])]
+            return super().make_input(keys)
+        buffers = [self.module.py_buffer(bytes(part)) for part in keys.split_strings()]
         kind = self.module.large_binary()
         return self.module.Array.from_buffers(kind, keys.size, [None, *buffers])
 
     def offsets_and_data(self, strings: Array) -> tuple[memoryview, memoryview]:
         _, offsets, data = strings.buffers()
         ends = self.numpy.frombuffer(offsets, "i8", len(strings) + 1)
-        return self.fetch(ends), memoryview(data or b"").cast("B")[: ends[-1]]
+        return self.to_bytes(ends), memoryview(data or b"").cast("B")[: ends[-1]]
 
-    def fetch_input(self, array: Array) -> bytes:
+    def input_bytes(self, array: Array) -> bytes:
         if self.task.dtype != "string":
-            return super().fetch_input(array)
+            return super().input_bytes(array)
         return b"".join(self.offsets_and_data(array))
 
-    def fetch_answer(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
+    def output_bytes(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
         if self.task.dtype != "string":
-            return super().fetch_answer(arrays)
+            return super().output_bytes(arrays)
         values = arrays.pop("values")
-        outputs = {name: self.fetch(array) for name, array in arrays.items()}
+        outputs = {name: self.to_bytes(array) for name, array in arrays.items()}
         outputs["offsets"], outputs["values"] = self.offsets_and_data(values)
         return len(values), outputs
 
@@ -85,3 +85,6 @@ class Arrow(HostLibrary):
             tally = keys.value_counts()
             return {"values": tally.field("values"), "counts": self.indices(tally.field("counts"))}
         return {"values": keys.unique()}
+
+
+PEER = Peer("pyarrow", Arrow)

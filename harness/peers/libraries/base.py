@@ -1,4 +1,7 @@
-"""What every peer has. Each is called as its own users would, and declines what it cannot do."""
+"""The base classes of the peers.
+
+Each library is called as its own users would call it, and declines a task that it cannot do.
+"""
 
 import importlib
 from abc import ABC, abstractmethod
@@ -11,6 +14,7 @@ from task import Failure, Keys, Task, decline_if
 
 Array = Any  # Each library has its own type.
 Call = Callable[[], object]
+#: Makes the call, and returns the seconds that it took.
 Stopwatch = Callable[[Call], float]
 
 NAN_REFUSALS = {
@@ -21,97 +25,114 @@ NAN_REFUSALS = {
 
 
 class Library(ABC):
-    """One library, set up for one task."""
+    """One library, set up for one task. The class attributes say which tasks it takes."""
 
     orders: tuple[str, ...] = ("sorted", "any")
     index_types: tuple[str, ...] = ("int64",)
-    #: Another rule is taken too, for keys on which the two agree.
+    #: A task with another NaN rule is taken too, if the rules give the same answer on its keys.
     nan_rules: tuple[str, ...] = ("distinct",)
-    #: Empty if it takes no rows.
+    #: The NaN rules that it has for rows. Empty if it takes no rows.
     nan_rules_in_rows: tuple[str, ...] = ()
     takes_strings = False
+    pads = False
+    #: Whether a bool whose byte is neither 0 nor 1 keeps that byte in the output.
+    keeps_bool_bytes = True
 
     @classmethod  # noqa: B027
     def prepare(cls, task: Task) -> None:
-        """Before the slow import: declines, and sets what the library reads only once."""
+        """Runs before the library is imported, which is slow.
 
-    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
+        It may decline the task, and set the environment variables that the import reads.
+        """
+
+    def __init__(self, module: ModuleType, task: Task) -> None:
         self.module = module
         self.task = task
-        self.on_gpu = on_gpu
         self.keys_on_gpu = task.residency == "device"
-
-    @abstractmethod
-    def put(self, keys: memoryview) -> Array:
-        """A copy as the library's own array, where the task's keys lie."""
-
-    @abstractmethod
-    def unique(self, keys: Array) -> dict[str, Array]:
-        """What is timed. The outputs end where the keys lie."""
-
-    @abstractmethod
-    def fetch(self, array: Array) -> memoryview:
-        """Its bytes, on the host."""
-
-    def put_input(self, keys: Keys) -> Array:
-        array = self.put(keys.data)
-        return array.reshape(keys.shape) if self.task.has_rows else array
-
-    def fetch_input(self, array: Array) -> bytes:
-        return bytes(self.fetch(array))
-
-    def fetch_answer(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
-        """The number of groups, and the bytes of each output."""
-        values = arrays["values"]
-        groups = values.shape[self.task.axis] if self.task.has_rows else len(values)
-        return groups, {name: self.fetch(array) for name, array in arrays.items()}
-
-    def check_timing(self) -> None:
-        """Declines what it can answer, but not in the way that the task would time."""
-        # A stream asks what a job would get, and with this library that is a fresh array each time.
-        reused = self.task.allocation == "reused" and not self.task.stream
-        decline_if(reused, "it cannot reuse a caller's memory")
-
-    def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
-        """As make_cold_stopwatch in gpu/gpu.hpp."""
-        raise Failure("unsupported", "it cannot use a GPU")
-
-    def peak_device_bytes(self, call: Call) -> int:
-        return 0
-
-
-class HostLibrary(Library):
-    """One whose arrays are NumPy's, or convert to and from them."""
-
-    lacks: tuple[str, ...] = ("bfloat16",)
-
-    @classmethod
-    def prepare(cls, task: Task) -> None:
-        decline_if(task.residency != "host", "it takes keys on the host only")
-        decline_if(task.dtype in cls.lacks, f"it has no unique for {task.dtype}")
-
-    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
-        super().__init__(module, task, on_gpu)
-        self.numpy = importlib.import_module("numpy")
         self.inverse = "inverse" in task.outputs
         self.counts = "counts" in task.outputs
         self.first_index = "first_index" in task.outputs
         self.sorted = task.order == "sorted"
 
-    def put(self, keys: memoryview) -> Array:
+    @abstractmethod
+    def from_bytes(self, keys: memoryview) -> Array:
+        """Copies the keys into an array of the library, on the host or GPU as the task asks."""
+
+    @abstractmethod
+    def unique(self, keys: Array) -> dict[str, Array]:
+        """The call that is timed. It leaves the outputs on the same device as the keys."""
+
+    @abstractmethod
+    def to_bytes(self, array: Array) -> memoryview:
+        """Returns the bytes of an array of the library, in host memory."""
+
+    def make_input(self, keys: Keys) -> Array:
+        array = self.from_bytes(keys.data)
+        return array.reshape(keys.shape) if self.task.has_rows else array
+
+    def input_bytes(self, array: Array) -> bytes:
+        return bytes(self.to_bytes(array))
+
+    def output_bytes(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
+        """Returns the number of groups, and the bytes of each output of `unique`."""
+        values = arrays["values"]
+        groups = values.shape[self.task.axis] if self.task.has_rows else len(values)
+        return groups, {name: self.to_bytes(array) for name, array in arrays.items()}
+
+    def check_timing(self) -> None:
+        """Declines a task that the library can answer, but that cannot be timed as it asks."""
+        # A stream stands for a real job. That job would allocate new outputs in each call of this
+        # library, so the stream is timed in that way and is not declined.
+        reused = self.task.allocation == "reused" and not self.task.stream
+        decline_if(reused, "it cannot reuse a caller's memory")
+
+    def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
+        """Returns a stopwatch that uses GPU events.
+
+        Before each call it overwrites `flush_bytes` of device memory, to empty the L2 cache.
+        """
+        raise Failure("unsupported", "it cannot use a GPU")
+
+    def peak_device_bytes(self, call: Call) -> int:
+        return 0
+
+    def release_buffers(self) -> None:  # noqa: B027
+        """Frees the memory that it reuses between calls."""
+
+    def unique_with_route(self, keys: Array) -> tuple[object, str]:
+        """Returns all that the call leaves allocated, and the route that it took, if any."""
+        return self.unique(keys), ""
+
+
+class HostLibrary(Library):
+    """A CPU library whose arrays are NumPy's, or can be converted to and from NumPy's."""
+
+    missing_dtypes: tuple[str, ...] = ("bfloat16",)
+
+    @classmethod
+    def prepare(cls, task: Task) -> None:
+        decline_if(task.residency != "host", "it takes keys on the host only")
+        decline_if(task.dtype in cls.missing_dtypes, f"it has no unique for {task.dtype}")
+
+    def __init__(self, module: ModuleType, task: Task) -> None:
+        super().__init__(module, task)
+        self.numpy = importlib.import_module("numpy")
+
+    def from_bytes(self, keys: memoryview) -> Array:
         return self.numpy.frombuffer(keys, self.task.dtype).copy()
 
-    def fetch(self, array: Array) -> memoryview:
+    def to_bytes(self, array: Array) -> memoryview:
         return memoryview(self.numpy.ascontiguousarray(array).ravel().view("u1"))
 
 
 @dataclass
 class Peer:
+    #: The name under which the library is imported.
     module: str
     library: type[Library]
-    on_gpu: bool = False
 
     def open(self, task: Task) -> Library:
+        """Imports the library and sets it up. Raises Failure if it is missing or declines."""
         library = self.library
         inputs = [keys.data for keys in task.inputs]
         nan_rules = library.nan_rules_in_rows if task.has_rows else library.nan_rules
@@ -119,12 +140,15 @@ class Peer:
         decline_if(
             task.dtype == "string" and not library.takes_strings, "this peer is not given strings"
         )
-        decline_if(task.padded, "it does not pad its outputs")
+        decline_if(task.padded and not library.pads, "it does not pad its outputs")
         order = "first-occurrence" if task.order == "first" else task.order
         decline_if(task.order not in library.orders, f"it has no {order} order")
         if task.outputs:
             decline_if(task.index_type not in library.index_types, "its indices are int64")
         library.prepare(task)
+        if task.dtype == "bool" and not library.keeps_bool_bytes:
+            other_bytes = any(bytes(keys).translate(None, b"\0\1") for keys in inputs)
+            decline_if(other_bytes, "its bools are only 0 and 1")
         if task.is_float and task.nan not in nan_rules:
             zeros_differ = "bitwise" in (task.nan, nan_rules[0])
             decline_if(any(map(task.has_nan, inputs)), NAN_REFUSALS[task.nan])
@@ -134,4 +158,4 @@ class Peer:
             module = importlib.import_module(self.module)
         except (ImportError, OSError) as error:
             raise Failure("unavailable", f"{self.module} does not load: {error}") from error
-        return library(module, task, self.on_gpu)
+        return library(module, task)

@@ -5,27 +5,27 @@ from types import ModuleType
 
 from task import Task, decline_if
 
-from libraries.base import Array, Call, Library, Stopwatch
+from libraries.base import Array, Call, Library, Peer, Stopwatch
 
 
 class CuPy(Library):
     nan_rules = ("merge", "distinct")
 
-    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
-        super().__init__(module, task, on_gpu)
+    def __init__(self, module: ModuleType, task: Task) -> None:
+        super().__init__(module, task)
         decline_if(task.dtype == "bfloat16", "it has no unique for bfloat16")
         self.numpy = importlib.import_module("numpy")
         optional = ("first_index", "inverse", "counts")
         self.names = ["values", *(name for name in optional if name in task.outputs)]
         self.options = {
-            "return_index": "first_index" in task.outputs,
-            "return_inverse": "inverse" in task.outputs,
-            "return_counts": "counts" in task.outputs,
-            # It costs a pass and a wait, which integers need not pay.
+            "return_index": self.first_index,
+            "return_inverse": self.inverse,
+            "return_counts": self.counts,
+            # Merging NaNs costs a pass and a synchronisation, which integers do not need.
             "equal_nan": task.is_float and task.nan == "merge",
         }
 
-    def put(self, keys: memoryview) -> Array:
+    def from_bytes(self, keys: memoryview) -> Array:
         array = self.numpy.frombuffer(keys, self.task.dtype).copy()
         return self.module.asarray(array) if self.keys_on_gpu else array
 
@@ -36,7 +36,7 @@ class CuPy(Library):
             arrays = tuple(map(self.module.asnumpy, arrays))
         return dict(zip(self.names, arrays, strict=True))
 
-    def fetch(self, array: Array) -> memoryview:
+    def to_bytes(self, array: Array) -> memoryview:
         return memoryview(self.module.asnumpy(array).view("u1"))
 
     def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
@@ -56,9 +56,12 @@ class CuPy(Library):
         return seconds
 
     def peak_device_bytes(self, call: Call) -> int:
-        """Its pool keeps no peak, so this is how far an emptied pool grows."""
+        """CuPy's pool records no peak, so this empties the pool and sees how far it grows."""
         pool = self.module.get_default_memory_pool()
         pool.free_all_blocks()
         before = pool.total_bytes()
         call()
         return int(pool.total_bytes() - before)
+
+
+PEER = Peer("cupy", CuPy)

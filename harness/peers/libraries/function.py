@@ -6,16 +6,22 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
-from task import Failure, Task
+from task import INDEX_TYPES, NAN_RULES, ORDERS, Failure, Task
 
 from libraries.base import Array, HostLibrary, Peer
+
+WORKER_MODULES = ("heap", "libraries", "task")
 
 
 def import_function(file: Path, name: str) -> Callable[..., object]:
     spec = importlib.util.spec_from_file_location("uniqbench_own_backend", file)
     if spec is None or spec.loader is None:
         raise Failure("unavailable", "it is not a Python file")
-    sys.path.insert(0, str(file.parent))  # As for a script.
+    sys.path.insert(0, str(file.parent))  # It can import its neighbours, as a script can.
+    # Forget the worker's modules, because the user's may have the same names.
+    for imported in list(sys.modules):
+        if imported.partition(".")[0] in WORKER_MODULES:
+            del sys.modules[imported]
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
@@ -38,14 +44,14 @@ def request_of(task: Task) -> SimpleNamespace:
     )
 
 
-def peer_of(function: Callable[..., object]) -> Peer:
+def function_peer(function: Callable[..., object]) -> Peer:
     class Function(HostLibrary):
-        orders = ("sorted", "first", "any", "consecutive")
-        index_types = ("int32", "int64")
-        nan_rules = ("merge", "distinct", "bitwise")
+        orders = ORDERS
+        index_types = INDEX_TYPES
+        nan_rules = NAN_RULES
 
-        def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
-            super().__init__(module, task, on_gpu)
+        def __init__(self, module: ModuleType, task: Task) -> None:
+            super().__init__(module, task)
             self.request = request_of(task)
 
         def unique(self, keys: Array) -> Array:
@@ -54,7 +60,7 @@ def peer_of(function: Callable[..., object]) -> Peer:
             except NotImplementedError as error:
                 raise Failure("unsupported", str(error) or "it declines") from error
 
-        def fetch_answer(self, arrays: Array) -> tuple[int, dict[str, memoryview]]:
+        def output_bytes(self, arrays: Array) -> tuple[int, dict[str, memoryview]]:
             if not isinstance(arrays, Mapping):
                 raise Failure("wrong", f"expected a dict of outputs, got {type(arrays).__name__}")
             task = self.task
@@ -66,6 +72,6 @@ def peer_of(function: Callable[..., object]) -> Peer:
                 checked[name] = array = self.numpy.asarray(arrays[name])
                 if array.dtype != dtype:
                     raise Failure("wrong", f"{name}: expected {dtype}, got {array.dtype}")
-            return super().fetch_answer(checked)
+            return super().output_bytes(checked)
 
     return Peer("numpy", Function)

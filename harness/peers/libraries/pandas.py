@@ -1,14 +1,15 @@
-"""pandas.factorize with numpy.bincount, or the cheaper calls that give less."""
+"""pandas.factorize and numpy.bincount, or cheaper calls if no inverse is needed."""
 
 from task import Task, decline_if
 
-from libraries.base import Array, HostLibrary
+from libraries.base import Array, HostLibrary, Peer
 
 
 class Pandas(HostLibrary):
     orders = ("sorted", "first", "any")
     nan_rules = ("merge",)
-    lacks = ("float16", "bfloat16")
+    missing_dtypes = ("float16", "bfloat16")
+    keeps_bool_bytes = False
 
     @classmethod
     def prepare(cls, task: Task) -> None:
@@ -26,3 +27,6 @@ class Pandas(HostLibrary):
             return {"values": tally.index.to_numpy(keys.dtype), "counts": tally.to_numpy()}
         values = self.module.unique(keys)
         return {"values": self.numpy.sort(values) if self.sorted else values}
+
+
+PEER = Peer("pandas", Pandas)

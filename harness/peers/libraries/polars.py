@@ -1,31 +1,31 @@
-"""Polars has two ways to an inverse: a join with the groups, and for sorted order a dense rank."""
+"""Polars' unique or group_by. The inverse comes from a join of the keys with the groups."""
 
 import os
 
 from task import Task, decline_if
 
-from libraries.base import Array, HostLibrary
+from libraries.base import Array, HostLibrary, Peer
 
 
 class Polars(HostLibrary):
     orders: tuple[str, ...] = ("sorted", "first", "any")
     index_types = ("int32", "int64")
     nan_rules = ("merge",)
-    lacks = ("float16", "bfloat16")
+    missing_dtypes = ("float16", "bfloat16")
 
     @classmethod
     def prepare(cls, task: Task) -> None:
         super().prepare(task)
         os.environ["POLARS_MAX_THREADS"] = str(task.thread_count)
-        os.environ.setdefault("POLARS_THP", "1")  # Huge pages, as ours and NumPy's have.
+        os.environ.setdefault("POLARS_THP", "1")  # Our library and NumPy use huge pages too.
 
     def check_timing(self) -> None:
         super().check_timing()
         started = self.module.thread_pool_size()
         decline_if(started != self.task.thread_count, f"it has started {started} threads")
 
-    def put(self, keys: memoryview) -> Array:
-        return self.module.Series("values", super().put(keys))
+    def from_bytes(self, keys: memoryview) -> Array:
+        return self.module.Series("values", super().from_bytes(keys))
 
     def unique(self, keys: Array) -> dict[str, Array]:
         pl = self.module
@@ -50,24 +50,4 @@ class Polars(HostLibrary):
         return outputs
 
 
-class PolarsRank(Polars):
-    """Faster than the join when there are many groups."""
-
-    orders = ("sorted", "any")
-
-    @classmethod
-    def prepare(cls, task: Task) -> None:
-        super().prepare(task)
-        decline_if("inverse" not in task.outputs, "it is a way to the inverse")
-        decline_if("first_index" in task.outputs, "it has no first index")
-
-    def unique(self, keys: Array) -> dict[str, Array]:
-        np = self.numpy
-        ranks = keys.rank("dense")
-        inverse = np.subtract(ranks.to_numpy(), 1, dtype=self.task.index_type, casting="unsafe")
-        values = np.empty(ranks.max() or 0, self.task.dtype)
-        values[inverse[::-1]] = keys.to_numpy()[::-1]  # From the back, so that the first stays.
-        outputs = {"values": values, "inverse": inverse}
-        if self.counts:
-            outputs["counts"] = np.bincount(inverse).astype(self.task.index_type, copy=False)
-        return outputs
+PEER = Peer("polars", Polars)

@@ -5,13 +5,13 @@ from types import ModuleType
 
 from task import Task, decline_if
 
-from libraries.base import Array, HostLibrary
+from libraries.base import Array, HostLibrary, Peer
 
 
 class TensorFlow(HostLibrary):
     orders = ("first", "any")
     index_types = ("int32", "int64")
-    lacks = ()
+    missing_dtypes = ()
 
     @classmethod
     def prepare(cls, task: Task) -> None:
@@ -20,12 +20,12 @@ class TensorFlow(HostLibrary):
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
-    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
-        super().__init__(module, task, on_gpu)
+    def __init__(self, module: ModuleType, task: Task) -> None:
+        super().__init__(module, task)
         self.operator = module.raw_ops.UniqueWithCounts if self.counts else module.raw_ops.Unique
         self.index_type = module.as_dtype(task.index_type)
 
-    def put(self, keys: memoryview) -> Array:
+    def from_bytes(self, keys: memoryview) -> Array:
         dtype = self.module.as_dtype(self.task.dtype).as_numpy_dtype
         return self.module.constant(self.numpy.frombuffer(keys, dtype))
 
@@ -37,3 +37,6 @@ class TensorFlow(HostLibrary):
         if self.counts:
             outputs["counts"] = counts[0]
         return outputs
+
+
+PEER = Peer("tensorflow", TensorFlow)

@@ -1,61 +1,65 @@
-"""torch.unique, on the CPU and the GPU."""
+"""torch.unique on the CPU."""
 
 import os
 from types import ModuleType
 
 from task import Failure, Task, decline_if
 
-from libraries.base import Array, Call, Library, Stopwatch
+from libraries.base import Array, Call, Library, Peer, Stopwatch
 
 
 class Torch(Library):
     orders = ("sorted", "any", "consecutive")
+    keeps_bool_bytes = False
+    #: Where the operator runs. If the keys are elsewhere, copying them is part of the call.
+    device = "cpu"
 
     @classmethod
     def prepare(cls, task: Task) -> None:
         decline_if("first_index" in task.outputs, "it has no first index")
-        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # Huge pages, as ours and NumPy's have.
+        # Our library and NumPy use huge pages too.
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
-    def __init__(self, module: ModuleType, task: Task, on_gpu: bool) -> None:
-        super().__init__(module, task, on_gpu)
-        if (on_gpu or self.keys_on_gpu) and not module.cuda.is_available():
+    def __init__(self, module: ModuleType, task: Task) -> None:
+        super().__init__(module, task)
+        self.uses_gpu = self.device == "cuda" or self.keys_on_gpu
+        if self.uses_gpu and not module.cuda.is_available():
             raise Failure("unavailable", "this PyTorch cannot use a GPU")
-        self.home = "cuda" if self.keys_on_gpu else "cpu"
-        self.place = "cuda" if on_gpu else "cpu"
+        self.keys_device = "cuda" if self.keys_on_gpu else "cpu"
         self.names = ["values", *(name for name in ("inverse", "counts") if name in task.outputs)]
-        self.options = {
-            "return_inverse": "inverse" in task.outputs,
-            "return_counts": "counts" in task.outputs,
-        }
+        self.options = {"return_inverse": self.inverse, "return_counts": self.counts}
         self.operator = module.unique_consecutive
         if task.order != "consecutive":
             self.operator = module.unique
-            self.options["sorted"] = task.order == "sorted"
+            self.options["sorted"] = self.sorted
         module.set_num_threads(task.thread_count)
-        # Its dtypes differ by version, device and size: from 2^15 keys it takes another sort.
+        # A trial call finds out whether PyTorch has this dtype. That depends on its version, the
+        # device and the size, because it switches to another sort at 2^15 keys.
         probe_size = max(2, min(task.size, 2**16))
         try:
             self.dtype = getattr(module, task.dtype)
-            self.operator(module.zeros(probe_size, dtype=self.dtype, device=self.place))
+            self.operator(module.zeros(probe_size, dtype=self.dtype, device=self.device))
         except (AttributeError, RuntimeError) as error:
-            lacks = isinstance(error, AttributeError) or "not implemented" in str(error)
-            decline_if(lacks, f"it has no unique for {task.dtype}")
+            # PyTorch 1 raises a plain RuntimeError, so only the text shows the cause.
+            is_missing = isinstance(error, AttributeError) or "not implemented" in str(error)
+            decline_if(is_missing, f"it has no unique for {task.dtype}")
             raise
 
-    def put(self, keys: memoryview) -> Array:
+    def from_bytes(self, keys: memoryview) -> Array:
         if not keys:
-            return self.module.empty(0, dtype=self.dtype, device=self.home)
-        return self.module.frombuffer(bytearray(keys), dtype=self.dtype).to(self.home, copy=True)
+            return self.module.empty(0, dtype=self.dtype, device=self.keys_device)
+        array = self.module.frombuffer(bytearray(keys), dtype=self.dtype)
+        return array.to(self.keys_device, copy=True)
 
     def unique(self, keys: Array) -> dict[str, Array]:
-        moves = self.place != self.home
-        result = self.operator(keys.to(self.place) if moves else keys, **self.options)
+        moves = self.device != self.keys_device
+        result = self.operator(keys.to(self.device) if moves else keys, **self.options)
         arrays = result if isinstance(result, tuple) else (result,)
         if moves:
-            arrays = tuple(array.to(self.home) for array in arrays)
+            arrays = tuple(array.to(self.keys_device) for array in arrays)
         return dict(zip(self.names, arrays, strict=True))
 
-    def fetch(self, array: Array) -> memoryview:
+    def to_bytes(self, array: Array) -> memoryview:
         if array.numel() == 0:
             return memoryview(b"")
         return memoryview(array.contiguous().view(self.module.uint8).cpu().numpy())
@@ -77,10 +81,13 @@ class Torch(Library):
         return seconds
 
     def peak_device_bytes(self, call: Call) -> int:
-        if not (self.on_gpu or self.keys_on_gpu):
+        if not self.uses_gpu:
             return 0
         cuda = self.module.cuda
         cuda.reset_peak_memory_stats()
         before = cuda.memory_allocated()
         call()
         return int(cuda.max_memory_allocated() - before)
+
+
+PEER = Peer("torch", Torch)

@@ -1,4 +1,4 @@
-// The files of this folder and Chart.js, which the build puts into the program.
+// The text of this folder's files and of Chart.js, which the build compiles into the program.
 #pragma once
 
 namespace uniqbench::assets {

@@ -1,6 +1,6 @@
-// Chart.js in the page's colours, with intervals.
+// Wraps Chart.js: it applies the page's theme, and adds whiskers and logarithmic axes.
 const { Chart, ui } = globalThis;
-const { el, hint, card, lookOf } = ui;
+const { el, hint, card, styleOf } = ui;
 
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -40,7 +40,7 @@ const whiskers = {
   },
 };
 
-/** At 1, 2 and 5 of each decade, or only at 1 if there are many, so that they enclose the values. */
+/** Ticks that enclose the values: at 1, 2 and 5 in each decade, or only at 1 over many decades. */
 function logTicks(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const steps = most / least > 300 ? [1] : [1, 2, 5];
@@ -68,7 +68,7 @@ function logAxis(title, label, values, ticks = logTicks(values)) {
 }
 
 function series(backend, points) {
-  const { colour, point, dash } = lookOf(backend);
+  const { colour, point, dash } = styleOf(backend);
   return {
     label: backend,
     data: points,

@@ -1,4 +1,5 @@
-// What all pages share. Every text from the data becomes a text node, and never markup.
+// The helpers that all pages share. Text from the data always becomes a text node and never markup,
+// so a user's names cannot inject HTML.
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = document.querySelector("main");
 
@@ -50,32 +51,37 @@ const format = {
 const colours = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #999933 #8a8f98".split(" ");
 const points = "circle triangle rect rectRot star crossRot cross".split(" ");
 const dashes = [[], [7, 3], [2, 3], [9, 3, 2, 3]];
-const knownBackends = `auto flat_hash partitioned_hash simd_sort direct std_unordered_map
-  boost_flat_map std_sort gpu_auto gpu_hash cub_sort_rle absl_flat_hash_map gpu_direct std_set
-  tbb_concurrent_hash thrust_tbb numpy_sort thrust_sort
-  torch_cuda cupy torch pandas numpy arrow tensorflow
-  polars polars_rank tbb_parallel_sort`.split(/\s+/);
+const styles = new Map();
 
-/** It depends on the name alone, so a backend looks the same on every page. */
-function lookOf(backend) {
-  let place = knownBackends.indexOf(backend);
-  if (place < 0) {
+/** Gives each backend a colour, a point and a dash. A page calls this before it draws.
+ *
+ * A backend's name decides its first choice of colour, so it looks the same on most pages. If an
+ * earlier backend has that colour, it takes the next free one. Colours repeat only once all are in
+ * use, so a page names its most important backends in the first call. */
+function assignStyles(backends) {
+  for (const backend of [...new Set(backends)].sort()) {
+    if (styles.has(backend)) continue;
+    const round = Math.floor(styles.size / colours.length);
+    const taken = [...styles.values()].slice(round * colours.length).map((style) => style.colour);
     const hash = [...backend].reduce((sum, letter) => (31 * sum + letter.codePointAt(0)) % 997, 0);
-    place = knownBackends.length + hash;
+    let index = hash % colours.length;
+    while (taken.includes(colours[index])) index = (index + 1) % colours.length;
+    styles.set(backend, {
+      colour: colours[index],
+      point: points[(index + round) % points.length],
+      dash: dashes[round % dashes.length],
+    });
   }
-  return {
-    colour: colours[place % colours.length],
-    point: points[place % points.length],
-    dash: dashes[Math.floor(place / colours.length) % dashes.length],
-  };
 }
 
-const tinted = (backend) => `--colour: ${lookOf(backend).colour}`;
+const styleOf = (backend) => styles.get(backend);
+const tinted = (backend) => `--colour: ${styleOf(backend).colour}`;
 const backendTag = (name) => el("span", { class: "backend", style: tinted(name) }, name);
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** A list for each facet that has several values. `passes(item)` applies them all. */
+/** Makes a drop-down list for each facet that has several values. `passes(item)` says whether an
+ * item matches what is chosen in all of them. */
 function filters(items, facets, onChange) {
   const chosen = new Map();
   const node = el("div", { class: "filters" });
@@ -97,8 +103,9 @@ function filters(items, facets, onChange) {
 // More rows than this would slow the page down before anyone reads them.
 const rowsAtOnce = 100;
 
-/** A column has a `title`, a `key` to sort by, and maybe `show` and `kind`. With `once`, it does not
- * repeat the row above. Null sorts last. */
+/** A sortable table. Each column has a `title`, and a `key` that gives a row's value. It may have
+ * `show` to format the value, `kind` as its CSS class, and `once` to hide a value that repeats the
+ * row above. Null sorts last. */
 function table(columns) {
   const body = el("tbody", {});
   const foot = el("p", { class: "hint" });
@@ -128,12 +135,12 @@ function table(columns) {
     }
   }
 
-  const heads = columns.map((column, place) => {
+  const heads = columns.map((column, index) => {
     const click = () => {
       state.sign = state.column === column ? -state.sign : 1;
       state.column = column;
       for (const head of heads) head.removeAttribute("aria-sort");
-      heads[place].setAttribute("aria-sort", state.sign > 0 ? "ascending" : "descending");
+      heads[index].setAttribute("aria-sort", state.sign > 0 ? "ascending" : "descending");
       draw();
     };
     return el("th", { class: column.kind ?? "" }, el("button", { click }, column.title));
@@ -150,14 +157,14 @@ function table(columns) {
 
 const itemsInSight = 8;
 
-/** The first few, with the rest folded away. */
+/** A list that shows its first few items, and folds the rest away. */
 function folded(nodes) {
   const rest = nodes.slice(itemsInSight);
   const more = el("details", {}, el("summary", {}, `${rest.length} more`), el("ul", {}, rest));
   return [el("ul", {}, nodes.slice(0, itemsInSight)), rest.length > 0 && more];
 }
 
-/** Lays out a page: the answer's reasons, any failures, the view's own parts, and the setup. */
+/** Lays out a page: the answer's reasons, any failures, the page's own parts, and the setup. */
 function layOut(...parts) {
   const failure = ({ text, command }) => el("li", {}, text, command && el("pre", {}, command));
   const items = (texts) => folded(texts.map((text) => el("li", {}, text)));
@@ -188,7 +195,8 @@ globalThis.ui = {
   card,
   groupBy,
   format,
-  lookOf,
+  assignStyles,
+  styleOf,
   tinted,
   backendTag,
   filters,

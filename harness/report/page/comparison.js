@@ -1,6 +1,8 @@
 // The page of `ab` and `compare`.
-const { data, el, card, format, lookOf, backendTag } = globalThis.ui;
-const { filters, table, layOut, chartCard } = globalThis.ui;
+const { data, el, card, format, styleOf, backendTag } = globalThis.ui;
+const { assignStyles, filters, table, layOut, chartCard } = globalThis.ui;
+
+assignStyles(data.cells.map((cell) => cell.backend));
 
 const mostBars = 30;
 const chart = chartCard("changes", "Change of time");
@@ -10,7 +12,7 @@ function intervalOf({ low, high }) {
   return low === null ? "no interval" : `${format.change(low)} to ${format.change(high)}`;
 }
 
-/** The axis has no room for an id, so a bar has its row's number and as much as fits. */
+/** The axis has no room for an id, so a bar gets its row's number and the start of its label. */
 function barLabel(cell, width) {
   const text = `${cell.number}. ${cell.label}`;
   const room = Math.floor(width / 15);
@@ -42,7 +44,7 @@ function drawChanges(cells) {
       return barLabel(kept[i], this.chart.width);
     },
   };
-  const shade = (cell) => lookOf(cell.backend).colour + (cell.moved ? "" : "55");
+  const shade = (cell) => styleOf(cell.backend).colour + (cell.moved ? "" : "55");
   const cut = kept.length < timed.length ? ` The ${mostBars} that moved most are shown.` : "";
   chart.draw(
     `Right is slower. Whiskers span the interval. A pale bar has no verdict of a change.${cut}`,

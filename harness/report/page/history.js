@@ -1,25 +1,27 @@
 // The page of `history`.
 const { data, el, card, format, tinted } = globalThis.ui;
-const { filters, table, layOut, chartCard, series } = globalThis.ui;
+const { assignStyles, filters, table, layOut, chartCard, series } = globalThis.ui;
 
-const tracks = data.machines.flatMap((machine) =>
-  machine.tracks.map((track) => Object.assign(track, { machine, backend: track.id.split("/")[0] })),
+const cells = data.machines.flatMap((machine) =>
+  machine.cells.map((cell) => Object.assign(cell, { machine, backend: cell.id.split("/")[0] })),
 );
+assignStyles(cells.map((cell) => cell.backend));
+
 const chart = chartCard("trend", "Time over the runs");
 
-function drawTrend(track) {
-  if (!track) {
+function drawTrend(cell) {
+  if (!cell) {
     chart.draw("", null);
     return;
   }
-  const { runs } = track.machine;
+  const { runs } = cell.machine;
   const points = runs.map((run, x) => {
-    const y = track.ns[x];
+    const y = cell.ns[x];
     return { x, y, tip: y === null ? "" : `${format.time(y)}: ${run.name}, ${run.started}` };
   });
-  const line = series(track.backend, points);
+  const line = series(cell.backend, points);
   Object.assign(line, { spanGaps: true, pointRadius: runs.length > 60 ? 0 : 3 });
-  const changes = track.shifts.map(({ before, after, from, to, text }) => ({
+  const changes = cell.changes.map(({ before, after, from, to, text }) => ({
     data: [
       { x: before, y: from, tip: text },
       { x: after, y: to, tip: text },
@@ -40,9 +42,9 @@ function drawTrend(track) {
     title: { display: true, text: "time per call" },
     ticks: { callback: (ns) => format.time(ns, format.plain) },
   };
-  const place = data.machines.length > 1 ? `, on ${track.machine.name}` : "";
+  const where = data.machines.length > 1 ? `, on ${cell.machine.name}` : "";
   const key = changes.length > 0 ? " A broad line marks a step or a drift." : "";
-  chart.draw(`${track.id}${place}.${key}`, {
+  chart.draw(`${cell.id}${where}.${key}`, {
     type: "line",
     datasets: [line, ...changes],
     legend: false,
@@ -50,10 +52,10 @@ function drawTrend(track) {
   });
 }
 
-function sparkline(track) {
-  const timed = track.ns.filter((ns) => ns !== null).map(Math.log);
+function sparkline(cell) {
+  const timed = cell.ns.filter((ns) => ns !== null).map(Math.log);
   const least = Math.min(...timed);
-  // So that noise stays flat.
+  // The vertical range has a minimum, so that mere noise looks flat.
   const range = Math.max(Math.max(...timed) - least, 4 * Math.log1p(data.threshold));
   const at = (value, i) =>
     `${(112 * i) / (timed.length - 1 || 1)},${20 - (18 * (value - least)) / range}`;
@@ -61,7 +63,7 @@ function sparkline(track) {
   const [svg, line] = [make("svg"), make("polyline")];
   line.setAttribute("points", timed.map(at).join(" "));
   svg.setAttribute("class", "spark");
-  svg.setAttribute("style", tinted(track.backend));
+  svg.setAttribute("style", tinted(cell.backend));
   svg.append(line);
   return svg;
 }
@@ -71,40 +73,40 @@ function overall({ ns }) {
   return timed.length > 0 ? timed.at(-1) / timed[0] : null;
 }
 
-function cellLink(id, track) {
+function cellLink(id, cell) {
   const click = () => {
-    drawTrend(track);
+    drawTrend(cell);
     chart.node.scrollIntoView({ block: "nearest" });
   };
   return el("button", { class: "link", click }, id);
 }
 
-const trackTable = table(
+const cellTable = table(
   [
-    { title: "Cell", key: (track) => track.id, show: cellLink, kind: "long" },
-    data.machines.length > 1 && { title: "Machine", key: (track) => track.machine.name },
-    { title: "Trend", key: overall, show: (_, track) => sparkline(track) },
+    { title: "Cell", key: (cell) => cell.id, show: cellLink, kind: "long" },
+    data.machines.length > 1 && { title: "Machine", key: (cell) => cell.machine.name },
+    { title: "Trend", key: overall, show: (_, cell) => sparkline(cell) },
     {
       title: "Latest",
-      key: (track) => track.latest,
+      key: (cell) => cell.latest,
       show: (ns) => format.time(ns),
       kind: "number",
     },
-    { title: "Changes", key: (track) => track.events.join("; ") || null, kind: "long" },
+    { title: "Changes", key: (cell) => cell.events.join("; ") || null, kind: "long" },
   ].filter(Boolean),
 );
 const facets = {
-  machine: (track) => track.machine.name,
-  backend: (track) => track.backend,
-  state: (track) => (track.events.length > 0 ? "changed" : "steady"),
+  machine: (cell) => cell.machine.name,
+  backend: (cell) => cell.backend,
+  state: (cell) => (cell.events.length > 0 ? "changed" : "steady"),
 };
-const trackFilters = filters(tracks, facets, applyFilters);
+const cellFilters = filters(cells, facets, applyFilters);
 
 function applyFilters() {
-  const shown = tracks.filter(trackFilters.passes);
+  const shown = cells.filter(cellFilters.passes);
   drawTrend(shown[0]);
-  trackTable.show(shown);
+  cellTable.show(shown);
 }
 
-layOut(chart.node, card("cells", "All cells", trackFilters.node, trackTable.node));
+layOut(chart.node, card("cells", "All cells", cellFilters.node, cellTable.node));
 applyFilters();

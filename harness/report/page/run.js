@@ -1,59 +1,67 @@
-// The page of a run. The filters narrow the map and the table. The charts are cuts through one chosen
-// workload, so that no point is a mean of unlike things.
-const { data, el, hint, card, groupBy, format, lookOf, tinted, backendTag } = globalThis.ui;
-const { filters, table, layOut, chartCard, logAxis, series } = globalThis.ui;
+// The page of a run. The filters narrow the map and the table. Each chart varies one axis from
+// the chosen scenario and holds the others fixed, so that no point averages unlike scenarios.
+const { data, el, hint, card, groupBy, format, styleOf, tinted, backendTag } = globalThis.ui;
+const { assignStyles, filters, table, layOut, chartCard, logAxis, series } = globalThis.ui;
 
-const steps = data.steps;
-const cells = steps.flatMap((step) => step.cells.map((cell) => Object.assign(cell, { step })));
-const axes = Object.keys(steps[0].axes);
+const scenarios = data.scenarios;
+const cells = scenarios.flatMap((scenario) =>
+  scenario.cells.map((cell) => Object.assign(cell, { scenario })),
+);
+const axes = Object.keys(scenarios[0].axes);
 
-function duplicatesOf({ size, distinct }) {
-  const share = distinct / size;
+// The map tells its winners apart by colour, so they choose first.
+assignStyles(scenarios.flatMap((scenario) => scenario.best.slice(0, 1)));
+assignStyles(cells.map((cell) => cell.backend));
+
+function duplicatesOf({ distinctShare: share }) {
   const rounded = share >= 0.1 ? share.toFixed(2) : share.toPrecision(1);
   return Number((100 - 100 * Number(rounded)).toFixed(10));
 }
 
-for (const step of steps) {
-  step.timed = step.cells.filter((cell) => cell.ns).sort((a, b) => a.ns - b.ns);
-  step.duplicates = step.timed.length > 0 ? duplicatesOf(step) : null;
+for (const scenario of scenarios) {
+  scenario.timed = scenario.cells.filter((cell) => cell.ns).sort((a, b) => a.ns - b.ns);
+  scenario.duplicates = scenario.timed.length > 0 ? duplicatesOf(scenario) : null;
 }
-const timedSteps = steps.filter((step) => step.timed.length > 0);
+const timedScenarios = scenarios.filter((scenario) => scenario.timed.length > 0);
 
-/** For each workload, those that differ from it only along one axis. */
-function cut(keyOf, leftOut) {
+/** Returns a function from a scenario to all those with the same `keyOf` and the same axes, apart
+ * from the axis `leftOut`. */
+function sliceBy(keyOf, leftOut) {
   const kept = axes.filter((axis) => axis !== leftOut);
-  const key = (step) => JSON.stringify([keyOf(step), kept.map((axis) => step.axes[axis])]);
-  const groups = groupBy(timedSteps, key);
-  return (step) => groups.get(key(step));
+  const key = (scenario) =>
+    JSON.stringify([keyOf(scenario), kept.map((axis) => scenario.axes[axis])]);
+  const groups = groupBy(timedScenarios, key);
+  return (scenario) => groups.get(key(scenario));
 }
-const atItsRatio = cut((step) => step.duplicates);
-const atItsCount = cut((step) => step.distinct);
-const atItsSize = cut((step) => step.size);
-const onItsKeys = cut((step) => step.keys, "threads");
-const reach = (step) => atItsRatio(step).length + atItsSize(step).length + onItsKeys(step).length;
+const atItsRatio = sliceBy((scenario) => scenario.duplicates);
+const atItsCount = sliceBy((scenario) => scenario.distinct);
+const atItsSize = sliceBy((scenario) => scenario.size);
+const onItsKeys = sliceBy((scenario) => scenario.keys, "threads");
+const chartPoints = (scenario) =>
+  atItsRatio(scenario).length + atItsSize(scenario).length + onItsKeys(scenario).length;
 
-function perKey(step, ns) {
-  return ns / step.keysPerCall;
+function perKey(scenario, ns) {
+  return ns / scenario.keysPerCall;
 }
 
-/** A line for each backend, and the floor. `xOf` places a workload. */
+/** A line for each backend, and the floor. `xOf` gives a scenario's x. */
 function timeLines(line, xOf, xAxis) {
   const ordered = [...line].sort((a, b) => a.size - b.size || a.duplicates - b.duplicates);
   const byBackend = groupBy(
-    ordered.flatMap((step) => step.timed),
+    ordered.flatMap((scenario) => scenario.timed),
     (cell) => cell.backend,
   );
-  const pointOf = ({ step, backend, ns, low, high }) => ({
-    x: xOf(step),
-    y: perKey(step, ns),
-    low: perKey(step, low),
-    high: perKey(step, high),
-    tip: `${backend}: ${format.figure(perKey(step, ns))} ns/key, ${format.time(ns)} a call`,
+  const pointOf = ({ scenario, backend, ns, low, high }) => ({
+    x: xOf(scenario),
+    y: perKey(scenario, ns),
+    low: perKey(scenario, low),
+    high: perKey(scenario, high),
+    tip: `${backend}: ${format.figure(perKey(scenario, ns))} ns/key, ${format.time(ns)} a call`,
   });
   const datasets = [...byBackend].map(([backend, own]) => series(backend, own.map(pointOf)));
   const floor = ordered
-    .filter((step) => step.floor)
-    .map((step) => pointOf({ step, backend: "floor", ns: step.floor }));
+    .filter((scenario) => scenario.floor)
+    .map((scenario) => pointOf({ scenario, backend: "floor", ns: scenario.floor }));
   const grey = { borderColor: "#8a8f98", borderDash: [4, 4], borderWidth: 1.5 };
   datasets.push({ label: "floor", data: floor, pointRadius: 0, pointStyle: "line", ...grey });
   const values = datasets.flatMap((set) => set.data.flatMap(({ y, high }) => [y, high || y]));
@@ -70,8 +78,8 @@ const charts = {
 };
 const legend = "Whiskers span the quartiles. The floor only reads the keys and writes the outputs.";
 
-function drawCalls(step) {
-  const bars = step.timed.map(({ backend, ns, low, high }) => {
+function drawCalls(scenario) {
+  const bars = scenario.timed.map(({ backend, ns, low, high }) => {
     const note = format.time(ns);
     return { x: ns, y: backend, low, high, note, tip: `${backend}: ${note}` };
   });
@@ -80,7 +88,7 @@ function drawCalls(step) {
     title: { display: true, text: "time per call" },
     ticks: { callback: (ns) => format.time(ns, format.plain), maxRotation: 0, autoSkipPadding: 20 },
   };
-  const colours = bars.map((bar) => lookOf(bar.y).colour);
+  const colours = bars.map((bar) => styleOf(bar.y).colour);
   charts.calls.draw("Shorter is faster. Whiskers span the quartiles of the rounds.", {
     type: "bar",
     labels: bars.map((bar) => bar.y),
@@ -93,12 +101,13 @@ function drawCalls(step) {
   });
 }
 
-function drawMemory(step) {
-  const datasets = step.timed.map(({ backend, ns, bytes }) => {
+function drawMemory(scenario) {
+  const measured = scenario.timed.filter((cell) => cell.bytes !== null);
+  const datasets = measured.map(({ backend, ns, bytes }) => {
     const tip = `${backend}: ${format.time(ns)}, ${format.bytes(bytes)}`;
     return { ...series(backend, [{ x: ns, y: bytes / 2 ** 20, tip }]), pointRadius: 6 };
   });
-  const times = step.timed.map((cell) => cell.ns);
+  const times = scenario.timed.map((cell) => cell.ns);
   const x = logAxis("time per call", (value) => format.time(value, format.plain), times);
   const y = { beginAtZero: true, grace: "8%", title: { display: true, text: "peak memory (MiB)" } };
   charts.memory.draw("Lower left is better. Memory is the peak above the keys, with the outputs.", {
@@ -108,34 +117,36 @@ function drawMemory(step) {
   });
 }
 
-function drawSizes(step) {
-  const byRatio = atItsRatio(step).length >= atItsCount(step).length;
-  const line = byRatio ? atItsRatio(step) : atItsCount(step);
+function drawSizes(scenario) {
+  const byRatio = atItsRatio(scenario).length >= atItsCount(scenario).length;
+  const line = byRatio ? atItsRatio(scenario) : atItsCount(scenario);
   const sizes = [...new Set(line.map((other) => other.size))].sort((a, b) => a - b);
-  const at = byRatio ? `${step.duplicates}% duplicates` : `${format.count(step.distinct)} distinct`;
+  const at = byRatio
+    ? `${scenario.duplicates}% duplicates`
+    : `${format.count(scenario.distinct)} distinct`;
   const x = logAxis("size (keys)", format.count, sizes, sizes);
   charts.size.draw(`At ${at}. ${legend}`, sizes.length > 1 && timeLines(line, (s) => s.size, x));
 }
 
-function drawDuplicates(step) {
-  const line = atItsSize(step);
+function drawDuplicates(scenario) {
+  const line = atItsSize(scenario);
   const x = { type: "category", title: { display: true, text: "duplicates (% of the keys)" } };
   x.labels = [...new Set(line.map((other) => other.duplicates))].sort((a, b) => a - b).map(String);
   charts.duplicates.draw(
-    `At ${format.count(step.size)} keys. ${legend}`,
+    `At ${format.count(scenario.size)} keys. ${legend}`,
     x.labels.length > 1 && timeLines(line, (other) => String(other.duplicates), x),
   );
 }
 
-function drawThreads(step) {
-  const line = [...onItsKeys(step)].sort((a, b) => a.threads - b.threads);
+function drawThreads(scenario) {
+  const line = [...onItsKeys(scenario)].sort((a, b) => a.threads - b.threads);
   const counts = [...new Set(line.map((other) => other.threads))];
   const x = logAxis("threads", String, counts, counts);
   charts.threads.draw(legend, counts.length > 1 && timeLines(line, (other) => other.threads, x));
 }
 
-const facets = Object.fromEntries(axes.map((axis) => [axis, (step) => step.axes[axis]]));
-const stepFilters = filters(steps, facets, applyFilters);
+const facets = Object.fromEntries(axes.map((axis) => [axis, (scenario) => scenario.axes[axis]]));
+const scenarioFilters = filters(scenarios, facets, applyFilters);
 const cellFilters = filters(
   cells,
   { backend: (c) => c.backend, status: (c) => c.status },
@@ -151,9 +162,9 @@ let shown = [];
 let chosen = null;
 
 function square(own = []) {
-  const decided = own.filter((step) => step.best.length > 0);
+  const decided = own.filter((scenario) => scenario.best.length > 0);
   if (decided.length === 0) return null;
-  const winners = [...groupBy(decided, (step) => step.best[0])];
+  const winners = [...groupBy(decided, (scenario) => scenario.best[0])];
   const [name, won] = winners.sort((a, b) => b[1].length - a[1].length)[0];
   const [first] = won;
   let detail = `${won.length} of ${decided.length} workloads`;
@@ -164,7 +175,7 @@ function square(own = []) {
   const attributes = {
     class: "square",
     style: tinted(name),
-    title: decided.map((step) => `${step.label}: ${step.best.join(" = ")}`).join("\n"),
+    title: decided.map((scenario) => `${scenario.label}: ${scenario.best.join(" = ")}`).join("\n"),
     "aria-pressed": own.includes(chosen),
     click: () => choose(own[(own.indexOf(chosen) + 1) % own.length]),
   };
@@ -172,9 +183,9 @@ function square(own = []) {
 }
 
 function drawMap() {
-  const sizeOf = (step) => Number(step.size.toPrecision(3));
+  const sizeOf = (scenario) => Number(scenario.size.toPrecision(3));
   const sizes = [...new Set(shown.map(sizeOf))].sort((a, b) => a - b);
-  const rows = [...groupBy(shown, (step) => step.duplicates)].sort((a, b) => a[0] - b[0]);
+  const rows = [...groupBy(shown, (scenario) => scenario.duplicates)].sort((a, b) => a[0] - b[0]);
   const heads = ["duplicates", ...sizes.map((size) => `${format.count(size)} keys`)];
   const row = ([duplicates, own]) => {
     const bySize = groupBy(own, sizeOf);
@@ -186,27 +197,28 @@ function drawMap() {
   map.replaceChildren(rows.length > 0 ? grid : hint("No timed workload passes these filters."));
 }
 
-function choose(step) {
-  chosen = step;
-  picker.selectedIndex = shown.indexOf(step);
-  profile.textContent = step?.profile ?? "";
+function choose(scenario) {
+  chosen = scenario;
+  picker.selectedIndex = shown.indexOf(scenario);
+  profile.textContent = scenario?.profile ?? "";
   drawMap();
-  if (!step) {
+  if (!scenario) {
     for (const chart of Object.values(charts)) chart.draw("", null);
     return;
   }
-  for (const draw of [drawCalls, drawMemory, drawSizes, drawDuplicates, drawThreads]) draw(step);
+  for (const draw of [drawCalls, drawMemory, drawSizes, drawDuplicates, drawThreads])
+    draw(scenario);
 }
 
 const number = (title, key, show) => ({ title, key, show, kind: "number" });
 const ifTimed = (key) => (cell) => (cell.ns ? key(cell) : null);
-const slowdown = ({ ns, step }) => ns / step.timed[0].ns;
+const slowdown = ({ ns, scenario }) => ns / scenario.timed[0].ns;
 const spread = ({ ns, low, high }) => (50 * (high - low)) / ns;
 const cellTable = table(
   [
-    steps.length > 1 && {
+    scenarios.length > 1 && {
       title: "Workload",
-      key: (cell) => cell.step.label,
+      key: (cell) => cell.scenario.label,
       kind: "long",
       once: true,
     },
@@ -218,7 +230,7 @@ const cellTable = table(
     ),
     number(
       "ns/key",
-      ifTimed((cell) => perKey(cell.step, cell.ns)),
+      ifTimed((cell) => perKey(cell.scenario, cell.ns)),
       format.figure,
     ),
     number("Spread", ifTimed(spread), (share) => `±${share.toFixed(0)}%`),
@@ -239,30 +251,30 @@ const cellTable = table(
 );
 
 function fillTable() {
-  const ordered = steps
-    .filter(stepFilters.passes)
-    .flatMap((step) => [...step.timed, ...step.cells.filter((cell) => !cell.ns)]);
+  const ordered = scenarios
+    .filter(scenarioFilters.passes)
+    .flatMap((scenario) => [...scenario.timed, ...scenario.cells.filter((cell) => !cell.ns)]);
   cellTable.show(ordered.filter(cellFilters.passes));
 }
 
 function applyFilters() {
-  shown = timedSteps.filter(stepFilters.passes);
-  picker.replaceChildren(...shown.map((step) => el("option", {}, step.label)));
+  shown = timedScenarios.filter(scenarioFilters.passes);
+  picker.replaceChildren(...shown.map((scenario) => el("option", {}, scenario.label)));
   const [widest] = shown
-    .map((step) => ({ step, width: reach(step) }))
-    .sort((a, b) => b.width - a.width || b.step.size - a.step.size);
-  choose(shown.includes(chosen) ? chosen : widest?.step);
+    .map((scenario) => ({ scenario, width: chartPoints(scenario) }))
+    .sort((a, b) => b.width - a.width || b.scenario.size - a.scenario.size);
+  choose(shown.includes(chosen) ? chosen : widest?.scenario);
   fillTable();
 }
 
-const several = timedSteps.length > 1;
+const several = timedScenarios.length > 1;
 const mapHint = hint("By size and duplicate ratio. Pick a square to see its charts.");
 const pickerLine = el("div", { class: "filters" }, picker);
 picker.setAttribute("aria-label", "The workload of the charts");
 layOut(
-  several && card("map", "The winner", mapHint, stepFilters.node, map),
-  timedSteps.length > 0 &&
-    card("workload", "The keys", several ? pickerLine : hint(timedSteps[0].label), profile),
+  several && card("map", "The winner", mapHint, scenarioFilters.node, map),
+  timedScenarios.length > 0 &&
+    card("workload", "The keys", several ? pickerLine : hint(timedScenarios[0].label), profile),
   el(
     "div",
     { class: "charts" },

@@ -1,4 +1,4 @@
-"""Stands before a real worker and changes its replies, so that no test depends on a clock.
+"""A proxy that changes the replies of a real worker, so that no test depends on a clock.
 
 Usage: scripted_worker.py SCRIPT WORKER_COMMAND...
 SCRIPT is JSON. For each op it has the fields to replace; a list gives one value for each process.

@@ -1,6 +1,6 @@
 add_library(uniqbench_fuzz_targets STATIC targets.cpp)
 target_include_directories(uniqbench_fuzz_targets PUBLIC .)
-target_link_libraries(uniqbench_fuzz_targets PUBLIC uniqbench_measure uniqbench_report)
+target_link_libraries(uniqbench_fuzz_targets PUBLIC uniqbench_engine uniqbench_report)
 
 if(UNIQ_SANITIZE MATCHES "fuzzer")
   add_executable(uniqbench_fuzz main.cpp)

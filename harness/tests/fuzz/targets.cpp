@@ -1,3 +1,4 @@
+// Each target feeds bytes to one of the program's readers, and then uses what was read.
 #include "targets.hpp"
 
 #include <cstdlib>
@@ -5,22 +6,23 @@
 #include <map>
 
 #include "analysis/unpaired.hpp"
-#include "common/json.hpp"
 #include "config/document.hpp"
 #include "config/shard.hpp"
-#include "measure/abilities.hpp"
-#include "measure/replies.hpp"
+
+#include "keyfiles/key_reader.hpp"
+#include "model/json.hpp"
+#include "model/messages.hpp"
+#include "os/data_folders.hpp"
 #include "report/comparison_formats.hpp"
 #include "report/history_formats.hpp"
 #include "report/pages.hpp"
 #include "report/policy_file.hpp"
 #include "report/run_formats.hpp"
 #include "report/table.hpp"
-#include "store/layout.hpp"
-#include "store/machine.hpp"
+#include "store/manifest_file.hpp"
+#include "store/result_files.hpp"
 #include "store/shards.hpp"
 #include "uniq/policy.hpp"
-#include "workload/files/key_reader.hpp"
 #include "workload/load.hpp"
 
 namespace uniqbench::fuzz {
@@ -60,14 +62,20 @@ std::pair<std::string_view, std::string_view> cut_line(std::string_view bytes) {
   return {bytes.substr(0, end), end == std::string_view::npos ? "" : bytes.substr(end + 1)};
 }
 
-void read_keys(const fs::path& file, const KeyFormat& format) {
+void read_keys(const fs::path& file, const KeyFormat& format) try {
+  setenv(python_variable, "/dev/null", 1);  // PyArrow is not ours to fuzz, so it is not found.
   KeyReader reader(file, format);
   const NpyHeader header = reader.header();
   const Inputs keys = reader.read();
   insist(keys[0].size() == header.size, "the header gives the number of keys");
   content_hash(keys[0]);
-  insist(KeyReader(file, format).read_data().size() == header.size * header.type.bytes(),
+  KeyReader again(file, format);
+  if (again.array() == nullptr) return;
+  insist(again.array()->read_data().size() == header.size * header.type.bytes(),
          "the header gives the size of the data");
+} catch (const EnvironmentError& error) {
+  if (std::string_view(error.what()).find("PyArrow") == std::string_view::npos) throw;
+  throw InputError(error.what());
 }
 
 void npy(std::string_view bytes) { read_keys(put("keys.npy", bytes), {}); }
@@ -105,21 +113,26 @@ void config(std::string_view bytes) {
     throw InputError("it has a path");
   }
   const Plan plan = load_plan(file, {"auto", "flat_hash", "std_set", "std_sort"});
-  insist(places_of({0, 2}, plan).size() + places_of({1, 2}, plan).size() == plan.steps.size(),
+  insist(positions_of({0, 2}, plan).size() + positions_of({1, 2}, plan).size() ==
+             plan.scenarios.size(),
          "the shards make up the plan");
-  for (const Step& step : plan.steps) why_not_loadable(step.workload);
-  const Plan again = load_plan(put("config.json", plan.resolved_json), plan.backends);
-  insist(again.steps.size() == plan.steps.size(), "a resolved config gives the same plan");
+  for (const Scenario& scenario : plan.scenarios) why_not_loadable(scenario.workload);
+  const Plan again =
+      load_plan(put("config.json", json_line(plan.config.document().json())), plan.backends);
+  insist(again.scenarios.size() == plan.scenarios.size(), "a resolved config gives the same plan");
 }
 
-void show_advice(const StoredRun& run) {
-  Advice advice{recommend(run.cells, contests_of(run.cells), stored_wishes(run))};
-  advice.policy = fit_policy(advice.recommendation.decisions, {"auto", "flat_hash", "std_sort"},
-                             run.manifest->at("machine").at("usable_cores"));
-  if (advice.policy) uniq::Policy{policy_file(*advice.policy, describe_machine(*run.manifest))};
-  advice_text(advice, {});
-  advice_json(advice);
-  run_page(run, advice);
+void show_recommendation(const StoredRun& run) {
+  RecommendationReport report{
+      recommend(run, rankings_of(run.cells), run.manifest.constraints.value_or(Constraints{}))};
+  report.policy = fit_policy(report.recommendation.decisions, {"auto", "flat_hash", "std_sort"},
+                             static_cast<unsigned>(run.manifest.machine.usable_cores));
+  if (report.policy) {
+    uniq::Policy{policy_file(*report.policy, describe_machine(run.manifest.machine))};
+  }
+  recommendation_text(report, {});
+  recommendation_json(report);
+  run_page(run, report);
 }
 
 void show_changes(const StoredRun& run) {
@@ -139,7 +152,7 @@ void stored_run(std::string_view bytes) {
   const auto [manifest, cells] = cut_line(bytes);
   put(manifest_file, manifest);
   const fs::path folder = put(journal_file, cells).parent_path();
-  if (read_manifest(folder).contains("shard")) merge_shards({folder});
+  if (read_manifest(folder).shard) merge_shards({folder});
   const StoredRun run = read_run(folder);
   for (const Cell& cell : run.cells) {
     insist(cell_from_line(to_line(cell)).id() == cell.id(), "a cell can be stored again");
@@ -148,7 +161,7 @@ void stored_run(std::string_view bytes) {
   run_markdown(run);
   run_csv(run.cells);
   google_benchmark_json(run.cells, "");
-  show_advice(run);
+  show_recommendation(run);
   show_changes(run);
 }
 
@@ -173,13 +186,13 @@ void worker(std::string_view bytes) {
   const auto [op, reply] = cut_line(bytes);
   try {
     if (op == "describe") {
-      read_description(reply, [](const Json& json) { abilities_in(json, {}); });
+      read_program_description(reply);
     } else if (op == "time") {
       insist(read_time_ns(reply) > 0, "a time is positive");
     } else if (op == "time_each") {
       read_call_times(reply);
-    } else if (Outcome outcome; op == "memory") {
-      read_memory(reply, outcome);
+    } else if (op == "memory") {
+      read_memory(reply);
     } else {
       expect_ok(reply);
     }

@@ -1,4 +1,4 @@
-// Each of our parsers, with what is done with its result. scripts/fuzz searches them with
+// Each of our parsers, with what is done with its result. scripts/dev/fuzz searches them with
 // libFuzzer, and the tests run them on inputs/, which has the seeds and what was once a fault.
 #pragma once
 

@@ -30,7 +30,8 @@ std::size_t digits_for(std::size_t count, std::size_t base) {
   return digits;
 }
 
-/// Dense rows fill the smallest grid that holds them. Others have as many values as they can.
+/// Dense rows fill the smallest grid that holds them. Other rows use as many values per column as
+/// they can.
 std::size_t values_per_column(const Generated& spec) {
   const std::size_t most = count_key_values(spec.dtype, spec.key_range, spec.distinct);
   if (spec.key_range.kind != KeyRange::Kind::dense || spec.columns == 1) return most;
@@ -50,7 +51,8 @@ std::size_t count_values(const Generated& spec, std::size_t limit) {
 std::vector<std::uint64_t> choose_rows(const Generated& spec, const Random& random) {
   const std::size_t base = values_per_column(spec);
   const auto values = choose_key_values(spec.dtype, spec.key_range, base, random);
-  // The first columns spell the row's number, which keeps the rows apart. The rest are random.
+  // The first columns hold the digits of the row's number, which makes the rows distinct. The rest
+  // are random.
   const std::size_t spelled = digits_for(spec.distinct, base);
   Random filler = random.split("columns");
   std::vector<std::uint64_t> rows(spec.distinct * spec.columns);

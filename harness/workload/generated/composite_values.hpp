@@ -1,4 +1,4 @@
-// Which rows or strings a generated workload has.
+// Chooses the distinct rows or strings of a generated workload.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "common/outcome.hpp"
+#include "model/outcome.hpp"
 #include "workload/generated/composite_values.hpp"
 #include "workload/generated/key_values.hpp"
 #include "workload/generated/random.hpp"
@@ -17,8 +17,8 @@
 namespace uniqbench {
 namespace {
 
-/// rank^-exponent from the four basic operations, whose results IEEE 754 fixes. std::pow's last
-/// bit differs between C libraries.
+/// Computes rank^-exponent with only the four basic operations, whose results IEEE 754 fixes.
+/// std::pow's last bit differs between C libraries.
 double zipf_weight(std::size_t rank, double exponent) {
   int twos = 0;
   const double fraction = std::frexp(static_cast<double>(rank), &twos);
@@ -67,7 +67,7 @@ std::vector<std::size_t> ascending(std::size_t size) {
 /// For each position, the rank of its value.
 std::vector<std::uint64_t> draw_ranks(const Generated& spec, const Random& key) {
   auto counts = draw_counts(spec, key.split("counts"));
-  key.split("popularity").shuffle(counts);  // So that a key's value says nothing of its count.
+  key.split("popularity").shuffle(counts);  // A key's count must not depend on its value.
 
   auto groups = ascending(spec.distinct);
   if (spec.layout == Layout::reversed) std::ranges::reverse(groups);

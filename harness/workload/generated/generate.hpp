@@ -1,3 +1,4 @@
+// Generates synthetic keys. A seed gives the same bytes on every machine.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "common/inputs.hpp"
+#include "model/inputs.hpp"
 #include "workload/spec.hpp"
 
 namespace uniqbench {
@@ -19,10 +20,10 @@ std::size_t most_distinct(const Generated& spec);
 /// Why the workload cannot exist, if it cannot.
 std::optional<std::string> why_impossible(const Generated& spec);
 
-/// Of one key or row. For strings it is a bound, with the offset.
+/// The bytes of one key or row. For a string it is an upper bound, which includes its offset.
 std::size_t item_bytes(const Generated& spec);
 
-/// For one input, at the peak.
+/// The peak memory that generating one input takes.
 std::uint64_t memory_to_generate(const Generated& spec);
 
 /// `count` different inputs. Each depends only on the seed, the spec and its own number. Throws

@@ -9,15 +9,15 @@
 #include <numeric>
 #include <type_traits>
 
-#include "common/elements.hpp"
+#include "model/elements.hpp"
 
 namespace uniqbench {
 namespace {
 
 using uniq::DType;
 
-/// Drawing and dropping repeats is quick while at most one value in this many is needed. Otherwise
-/// all values are listed, and some picked.
+/// Drawing at random and dropping repeats is quick while at most one value in this many is needed.
+/// Otherwise all values are listed, and some picked.
 constexpr std::size_t draw_ratio = 4;
 
 template <class Draw>
@@ -48,13 +48,13 @@ std::uint64_t all_ones(DType dtype) { return ~std::uint64_t{0} >> (64 - 8 * uniq
 
 std::uint64_t last_ordinal(DType dtype) {
   if (dtype == DType::boolean) return 1;
-  if (kind_of(dtype) != Kind::floating) return all_ones(dtype);
+  if (kind_of(dtype) != DTypeKind::floating) return all_ones(dtype);
   return 2 * (float_format(dtype).infinity() - 1);
 }
 
 std::uint64_t bits_at(DType dtype, std::uint64_t ordinal) {
-  if (kind_of(dtype) == Kind::signed_integer) return ordinal ^ (all_ones(dtype) / 2 + 1);
-  if (kind_of(dtype) != Kind::floating) return ordinal;
+  if (kind_of(dtype) == DTypeKind::signed_integer) return ordinal ^ (all_ones(dtype) / 2 + 1);
+  if (kind_of(dtype) != DTypeKind::floating) return ordinal;
   const FloatFormat format = float_format(dtype);
   const std::uint64_t zero = format.infinity() - 1;
   return ordinal < zero ? format.sign() | (zero - ordinal) : ordinal - zero;
@@ -79,14 +79,14 @@ std::vector<std::uint64_t> sparse_keys(DType dtype, std::size_t count, Random& r
 
 /// The last factor up to which the dtype holds every multiple exactly.
 std::uint64_t last_factor(DType dtype, int shift) {
-  if (kind_of(dtype) == Kind::floating) {
+  if (kind_of(dtype) == DTypeKind::floating) {
     const FloatFormat format = float_format(dtype);
     const double largest = float_value(dtype, format.infinity() - 1);
     return static_cast<std::uint64_t>(
         std::min(std::ldexp(2, format.mantissa_bits), std::ldexp(largest, -shift)));
   }
   const std::uint64_t largest =
-      last_ordinal(dtype) >> (kind_of(dtype) == Kind::signed_integer ? 1 : 0);
+      last_ordinal(dtype) >> (kind_of(dtype) == DTypeKind::signed_integer ? 1 : 0);
   return shift < 64 ? largest >> shift : 0;
 }
 
@@ -99,7 +99,7 @@ std::vector<std::uint64_t> multiples(DType dtype, const KeyRange& range, std::si
   if (range.kind == KeyRange::Kind::strided && range.stride == 0) {
     while (last_factor(dtype, shift + 1) >= count - 1) ++shift;
   }
-  const bool floating = kind_of(dtype) == Kind::floating;
+  const bool floating = kind_of(dtype) == DTypeKind::floating;
   for (std::uint64_t i = 0; i < count; ++i) {
     keys[i] = floating ? float_bits(dtype, std::ldexp(static_cast<double>(i), shift)) : i << shift;
   }

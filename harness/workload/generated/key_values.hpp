@@ -1,4 +1,4 @@
-// Which values a generated workload's keys have. None is a NaN, an infinity or -0.
+// Chooses the distinct numbers of a generated workload. None is a NaN, an infinity or -0.
 #pragma once
 
 #include <cstddef>

@@ -8,7 +8,7 @@
 
 namespace uniqbench {
 
-Words threefry(const Words& counter, const Words& key) {
+ThreefryBlock threefry(const ThreefryBlock& counter, const ThreefryBlock& key) {
   const threefry4x64_ctr_t out = threefry4x64_R(
       20, {{counter[0], counter[1], counter[2], counter[3]}}, {{key[0], key[1], key[2], key[3]}});
   return {out.v[0], out.v[1], out.v[2], out.v[3]};
@@ -16,7 +16,7 @@ Words threefry(const Words& counter, const Words& key) {
 
 Random Random::split(std::uint64_t label) const {
   Random child(0);
-  // The last word keeps these counters apart from the stream's.
+  // The counter ends in 1, so it never equals a counter that `next` uses.
   child.key_ = threefry({label, 0, 0, 1}, key_);
   return child;
 }

@@ -10,16 +10,16 @@
 
 namespace uniqbench {
 
-using Words = std::array<std::uint64_t, 4>;
+using ThreefryBlock = std::array<std::uint64_t, 4>;
 
-Words threefry(const Words& counter, const Words& key);
+ThreefryBlock threefry(const ThreefryBlock& counter, const ThreefryBlock& key);
 
-/// A key, read as a stream of numbers or split into keys that are independent of it and each other.
+/// A splittable random generator. Its children are independent of it and of each other.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : key_{seed, 0, 0, 0} {}
 
-  /// It does not depend on how much of this stream was read.
+  /// A child generator, which does not depend on how many numbers this one has given.
   Random split(std::uint64_t label) const;
   Random split(std::string_view label) const;
 
@@ -43,8 +43,8 @@ class Random {
   }
 
  private:
-  Words key_;
-  Words block_{};
+  ThreefryBlock key_;
+  ThreefryBlock block_{};
   std::uint64_t read_ = 0;
 };
 

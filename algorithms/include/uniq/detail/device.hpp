@@ -1,4 +1,4 @@
-// The card, for code that is built without CUDA's headers.
+// Access to the GPU for code that is built without CUDA's headers.
 #pragma once
 
 #include <cstddef>
@@ -15,14 +15,14 @@ void copy(void* to, Memory to_memory, const void* from, Memory from_memory, std:
 
 struct GpuInfo {
   bool available = false;
-  std::string reason{};  ///< Why not.
+  std::string reason{};  ///< Why no GPU is available.
   std::string name{};
   std::string driver{};
   std::size_t memory_bytes = 0;
 };
 
-/// The CUDA device that was current at the first call. That call initialises CUDA, which does not
-/// survive a fork.
+/// Describes the CUDA device that was current when this function was first called. That first call
+/// initialises CUDA, which does not survive a fork.
 const GpuInfo& gpu_info();
 
 }  // namespace uniq

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "uniq/backend.hpp"
@@ -17,30 +18,49 @@ struct Call {
   Stream stream;
 };
 
+/// Whose method and code a backend has. Tables and scripts group backends by it.
+enum class Origin : std::uint8_t {
+  ours,      ///< This project's own method.
+  baseline,  ///< Our code for a framework's method, or for the obvious one.
+  peer,      ///< Another project's code, called as its users would call it.
+};
+
+namespace detail {
+
+class Pool;
+
+/// Writes the outputs that the call asks for, and returns the number of groups.
+using Kernel = std::size_t (*)(const Call&);
+
+}  // namespace detail
+
 /// What a backend is made of.
-struct core::Definition {
+struct detail::Definition {
   std::string_view name;
   std::string_view description;
   Device device = Device::cpu;
-  /// Writes the wanted outputs and returns the number of groups. Call it through `Backend::run`,
-  /// which reduces rows and strings to integers, and itself does the padding and `consecutive`
-  /// order. Null if this build lacks what the backend needs.
-  std::size_t (*kernel)(const Call&) = nullptr;
-  /// The backend's own limits, if it has any.
+  /// The kernel sees only flat numbers, and never `consecutive` order: `Backend::run` reduces rows
+  /// and strings to integers, and does the padding itself. Null if this build lacks a library that
+  /// the backend needs.
+  Kernel kernel = nullptr;
+  /// Says why the backend declines a request. Null if it has no limits of its own.
   Support (*limits)(const Request&) = nullptr;
   /// What to install if `kernel` is null. Empty means the CUDA toolkit.
   std::string_view needs{};
-  /// Takes strings as they are, in place of `kernel` on their hashes.
-  std::size_t (*string_kernel)(const Call&) = nullptr;
+  /// A kernel that takes strings as they are. Without one, `kernel` groups their hashes.
+  Kernel string_kernel = nullptr;
+  Origin origin = Origin::ours;
 
-  /// It points here, so this must outlive it.
+  /// The Backend points to this definition, so the definition must outlive it.
   Backend backend() const& { return Backend(*this); }
   Backend backend() const&& = delete;
 
   static const Definition& of(const Backend& backend) { return *backend.definition_; }
 };
 
-/// Of the values of `Output`.
+inline Origin origin_of(const Backend& backend) { return detail::Definition::of(backend).origin; }
+
+/// The number of values of the enum `Output`.
 inline constexpr std::size_t output_count = 5;
 
 /// Uninitialised memory that a kernel outside the library borrows from its call's workspace. It is
@@ -57,7 +77,7 @@ class ScratchBlock {
   void* data() const { return data_; }
 
  private:
-  core::Pool& pool_;
+  detail::Pool& pool_;
   void* data_;
 };
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "call/job.hpp"
+#include "sort/key_range.hpp"
+
+namespace uniq::cpu {
+
+/// A sample of one key from each of `size` equal stretches of the input. The position within a
+/// stretch is pseudo-random, so that a periodic input cannot mislead the sample. It is the same in
+/// every call, so that an input always takes the same route.
+template <class Key>
+class Sample {
+ public:
+  /// About 2 sqrt(n). Even if every group has only two keys, a sample of this size is expected to
+  /// hold both keys of a few groups.
+  static std::size_t usual_size(std::size_t elements);
+
+  Sample(detail::Job<Key>& job, std::size_t size);
+
+  /// The sampled keys in ascending order.
+  std::span<const Key> keys() const { return keys_; }
+  detail::Range<Key> range() const { return {keys().front(), keys().back()}; }
+
+  /// Whether the sampled keys, in input order, never fell, and whether they never rose.
+  bool ascended() const { return ascended_; }
+  bool descended() const { return descended_; }
+
+  /// Estimates the number of groups in the whole input. The estimate is too low if the keys are
+  /// skewed.
+  std::size_t groups() const;
+
+ private:
+  detail::Scratch<Key> keys_;
+  std::size_t elements_;
+  std::size_t run_ends_ = 0;  ///< How many sampled elements differ from the element after them.
+  bool ascended_;
+  bool descended_;
+};
+
+}  // namespace uniq::cpu

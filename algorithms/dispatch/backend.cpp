@@ -1,0 +1,105 @@
+#include "uniq/backend.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "call/slices.hpp"
+#include "cuda/entry_points.hpp"
+#include "dispatch/check_call.hpp"
+#include "dispatch/registry.hpp"
+#include "dispatch/run_call.hpp"
+#include "runtime/call_state.hpp"
+#include "runtime/device.hpp"
+#include "uniq/detail/device.hpp"
+
+namespace uniq {
+namespace {
+
+/// Rows without columns take no memory, so there can be any number of them. This limit keeps the
+/// sizes of their outputs from overflowing.
+constexpr std::size_t max_elements = std::size_t{1} << 56;
+
+Support async_limits(const Request& request) {
+  if (detail::slices_of(request).are_rows() && detail::slices_of(request).count > 0) {
+    return {"it takes no rows"};
+  }
+  return definitions::cub_sort_rle.limits(request);
+}
+
+void start_call(const Backend& backend, const Call& call) {
+  detail::check_call(backend, call);
+  detail::CallState::of(call.workspace).route = {};
+}
+
+}  // namespace
+
+Backend::Backend(const detail::Definition& definition)
+    : name(definition.name),
+      description(definition.description),
+      device(definition.device),
+      definition_(&definition) {}
+
+Support Backend::available() const {
+  if (definition_->kernel == nullptr) {
+    if (definition_->needs.empty()) return {detail::no_cuda_reason};
+    return {"this build lacks " + std::string(definition_->needs) + "; install it and rebuild"};
+  }
+  return device == Device::cpu ? Support{} : Support{gpu_info().reason};
+}
+
+Support Backend::supports(const Request& request) const {
+  if (const std::string problem = detail::axis_problem(request); !problem.empty()) return {problem};
+  const detail::Slices slices = detail::slices_of(request);
+  if (request.options.index_type == IndexType::int32 &&
+      slices.count > std::numeric_limits<std::int32_t>::max()) {
+    return {std::to_string(slices.count) + " elements do not fit int32 indices; use int64"};
+  }
+  if (slices.count > max_elements) return {"it takes at most 2^56 elements"};
+  if (request.dtype == DType::string) {
+    if (device != Device::cpu) return {"it takes no strings"};
+    if (slices.are_rows() && slices.count > 0) return {"it takes no rows of strings"};
+  }
+  if (device != Device::cpu && slices.columns() * size_of(request.dtype) > gpu::max_row_bytes) {
+    return {"it takes rows of at most " + std::to_string(gpu::max_row_bytes) + " bytes"};
+  }
+  return definition_->limits != nullptr ? definition_->limits(request) : Support{};
+}
+
+std::size_t Backend::run(const InputView& input, const Options& options, const OutputViews& outputs,
+                         Workspace& workspace, Stream stream) const {
+  const Call call{input, options, outputs, workspace, stream};
+  start_call(*this, call);
+  // During a graph capture CUDA would refuse to free a block, and the call is about to fail anyway.
+  if (device == Device::cpu || !detail::device_is_capturing(stream)) {
+    detail::pool_of(workspace).consolidate(memory());
+  }
+  const std::size_t groups = detail::run_call(*this, call);
+  if (outputs.group_count != nullptr) {
+    const auto count = static_cast<std::int64_t>(groups);
+    copy(outputs.group_count, outputs.memory, &count, Memory::host, sizeof count, stream);
+  }
+  return groups;
+}
+
+void unique_async(const InputView& input, const Options& options, const OutputViews& outputs,
+                  Workspace& workspace, Stream stream) {
+  // The call is checked as one of cub_sort_rle, which needs the same device and libraries.
+  detail::Definition sorter = definitions::cub_sort_rle;
+  sorter.name = "unique_async";
+  sorter.limits = async_limits;
+  const Call call{input, options, outputs, workspace, stream};
+  start_call(sorter.backend(), call);
+  if (outputs.group_count == nullptr) {
+    throw std::invalid_argument("unique_async needs a group_count");
+  }
+  if (!options.padded) {
+    gpu::queue_unique(call);
+    return;
+  }
+  const OutputViews padded = detail::padded_outputs(call);
+  gpu::queue_unique({input, options, padded, workspace, stream});
+}
+
+}  // namespace uniq

@@ -1,0 +1,27 @@
+// The state of one call, apart from its arguments. A Workspace holds it beside the pool, and the
+// two are separate so that the pool deals with nothing but memory.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/pool.hpp"
+#include "runtime/tuning.hpp"
+#include "uniq/workspace.hpp"
+
+namespace uniq::detail {
+
+struct CallState {
+  /// Throws std::invalid_argument if the workspace was moved from.
+  static CallState& of(Workspace& workspace);
+
+  /// Where the call borrows its scratch memory.
+  Pool& pool;
+  Tuning tuning{};
+  /// The name of the method that the call used, which `Workspace::route` reports. Each call starts
+  /// with it empty.
+  std::string_view route{};
+};
+
+inline Pool& pool_of(Workspace& workspace) { return CallState::of(workspace).pool; }
+
+}  // namespace uniq::detail

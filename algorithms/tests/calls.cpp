@@ -1,0 +1,191 @@
+#include "calls.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <array>
+
+#include "call/outputs.hpp"
+#include "emulator.hpp"
+#include "oracle/check.hpp"
+#include "uniq/detail/device.hpp"
+#include "uniq/peers.hpp"
+
+namespace uniq::test {
+namespace {
+
+using uniqbench::Elements;
+
+Allocation copied(const std::byte* data, std::size_t bytes, Memory from, Memory to) {
+  Allocation result(to, bytes);
+  copy(result.data(), to, data, from, bytes);
+  return result;
+}
+
+template <class T>
+std::vector<T> widened(Elements elements) {
+  std::vector<T> result(elements.size());
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = static_cast<T>(elements.bits(i));
+  return result;
+}
+
+/// Waits for unique_async, and moves its first k entries to outputs of the exact size.
+std::size_t async_and_wait(const Call& call) {
+  const std::size_t size = call.input.size;
+  const Allocation count(Memory::device, 8);
+  std::array<Allocation, 4> arrays;
+  const auto allocate = [&](Output output, std::size_t bytes) {
+    return (arrays.at(static_cast<std::size_t>(output)) = Allocation(Memory::device, bytes)).data();
+  };
+  unique_async(call.input, call.options,
+               {.memory = Memory::device,
+                .group_count = reinterpret_cast<std::int64_t*>(count.data()),
+                .allocate = allocate},
+               call.workspace, call.stream);
+  std::size_t groups = 0;
+  copy(&groups, Memory::host, count.data(), Memory::device, 8, call.stream);
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const auto output = static_cast<Output>(i);
+    const std::size_t length = output == Output::inverse ? size : groups;
+    copy(detail::claim_output(call, output, length), Memory::device, arrays.at(i).data(),
+         Memory::device, arrays.at(i).bytes() / size * length, call.stream);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Outputs run(const Backend& backend, Elements input, const Options& options, Workspace& workspace) {
+  const DType dtype = input.dtype;
+  const Memory memory = backend.memory();
+  const Allocation keys = copied(input.bytes.data(), input.bytes.size(), Memory::host, memory);
+  std::array<Allocation, output_count> arrays;
+  const auto allocate = [&](Output output, std::size_t bytes) {
+    const std::vector poison(bytes, std::byte{0xa5});
+    Allocation& array = arrays.at(static_cast<std::size_t>(output));
+    array = copied(poison.data(), bytes, Memory::host, memory);
+    return array.data();
+  };
+  const std::size_t groups =
+      backend.run({keys.data(), input.size(), dtype, memory, input.shape, input.offsets.data()},
+                  options, {.memory = memory, .allocate = allocate}, workspace);
+
+  uniqbench::Answer answer{static_cast<std::int64_t>(groups)};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    arrays.at(i) = copied(arrays.at(i).data(), arrays.at(i).bytes(), memory, Memory::host);
+    answer.outputs.at(i) = {arrays.at(i).data(), arrays.at(i).bytes()};
+  }
+  const auto reference = uniqbench::compute_reference(input, options);
+  const DType index = options.index_type == IndexType::int32 ? DType::int32 : DType::int64;
+  return {
+      widened<std::uint64_t>({dtype == DType::string ? DType::uint8 : dtype, answer.outputs[0]}),
+      widened<std::int64_t>({index, answer.outputs[1]}),
+      widened<std::int64_t>({index, answer.outputs[2]}),
+      widened<std::int64_t>({index, answer.outputs[3]}),
+      widened<std::int64_t>({DType::int64, answer.outputs[4]}),
+      uniqbench::find_mismatch(input, options, reference, answer).value_or("")};
+}
+
+Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options,
+            Workspace& workspace) {
+  uniqbench::Inputs inputs{dtype};
+  inputs.append(input);
+  return run(backend, inputs[0], options, workspace);
+}
+
+Outputs run(const Backend& backend, DType dtype, const Bits& input, const Options& options) {
+  Workspace workspace;
+  return run(backend, dtype, input, options, workspace);
+}
+
+Workspace tiny_workspace(std::size_t limit_bytes) {
+  Workspace workspace(limit_bytes);
+  detail::CallState::of(workspace).tuning = {.narrow_positions = 100,
+                                             .parallel_grain = 8,
+                                             .unsampled_size = 8,
+                                             .table_groups = 32,
+                                             .first_table_groups = 2,
+                                             .table_block = 8,
+                                             .prefetch_groups = 4,
+                                             .uncached_groups = 16,
+                                             .tile_bits = 7,
+                                             .partition_keys = 16,
+                                             .max_partitions = 16,
+                                             .min_direct_slots = 16,
+                                             .max_direct_slots = 2048,
+                                             .direct_margin = 2,
+                                             .radix_keys = 256,
+                                             .sort_leaf = 32,
+                                             .scatter_block_bits = 1,
+                                             .compared_groups = 2,
+                                             .gpu = {.max_blocks = 4,
+                                                     .unprobed_size = 4,
+                                                     .block_table_slots = 4,
+                                                     .block_table_probes = 2,
+                                                     .slots_per_group = 0.7,
+                                                     .table_probes = 8,
+                                                     .table_growth = 2,
+                                                     .hash_groups = 100,
+                                                     .hash_keys_per_group = 1.5,
+                                                     .always_direct_slots = 16,
+                                                     .direct_slots = 256}};
+  return workspace;
+}
+
+void on_four_threads(const std::function<void()>& body) {
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 4);
+  tbb::task_arena(4).execute(body);
+}
+
+Bits scattered(std::size_t size, std::size_t distinct) {
+  return series(size, [&](std::size_t i) { return i % distinct * 0x2545f4914f6cdd1d; });
+}
+
+Allocation to_device(const Bits& words) {
+  const auto bytes = std::as_bytes(std::span(words));
+  return copied(bytes.data(), bytes.size(), Memory::host, Memory::device);
+}
+
+int schedules_that_fail_gpu_hash(int schedules) {
+  // Pairs of equal neighbours make the warps vote, and the last warp is only partly inside.
+  const Bits keys = series(500, [](std::size_t i) {
+    return std::array<std::uint64_t, 6>{0, 0, i % 7, i % 35, i % 35, i}.at(i % 6);
+  });
+  int failures = 0;
+  for (int seed = 0; seed < schedules; ++seed) {
+    emulator::settings().seed = seed;
+    Workspace workspace = tiny_workspace();
+    gpu::Thresholds& thresholds = detail::CallState::of(workspace).tuning.gpu;
+    thresholds.block_table_slots = seed % 4 < 2 ? 4 : 128;
+    thresholds.slots_per_group = 0.3;
+    failures += run(find_backend("gpu_hash"), DType::uint64, keys, all_outputs(), workspace)
+                        .mismatch.empty()
+                    ? 0
+                    : 1;
+  }
+  return failures;
+}
+
+const std::vector<Backend>& subjects() {
+  static const std::vector<Backend> all = [] {
+    std::vector<Backend> list = backends_and_peers();
+    static const detail::Definition async{
+        "unique_async", "", Device::cuda, async_and_wait,
+        detail::Definition::of(find_backend("cub_sort_rle")).limits};
+    list.push_back(async.backend());
+    return list;
+  }();
+  return all;
+}
+
+std::vector<Backend> our_cpu_backends() {
+  std::vector<Backend> ours;
+  for (const Backend& backend : backends()) {
+    if (backend.device == Device::cpu && origin_of(backend) == Origin::ours) {
+      ours.push_back(backend);
+    }
+  }
+  return ours;
+}
+
+}  // namespace uniq::test

@@ -1,0 +1,90 @@
+#include "verify/backend_under_test.hpp"
+
+#include <algorithm>
+
+#include "verify/shrink.hpp"
+
+namespace uniqbench {
+namespace {
+
+constexpr std::chrono::seconds shrink_budget{20};
+constexpr std::size_t most_reasons = 8;
+
+}  // namespace
+
+void BackendUnderTest::examine(const Case& example, AnswerChecker& checker) {
+  if (!goes_on()) return;
+  if (example.variant == 0) used_.clear();
+  const bool passed = passes(example, checker);
+  if (passed) used_.push_back(CaseRequest::of(example));
+  ++(passed || (goes_on() && passes_substitute(example)) ? passed_ : declined_);
+}
+
+void BackendUnderTest::examine_every_request() {
+  if (goes_on()) passed_ += taken_requests().size();
+}
+
+const std::vector<CaseRequest>& BackendUnderTest::taken_requests() {
+  if (!taken_) {
+    taken_ = find_requests([&](const Case& example) {
+      AnswerChecker checker(example.inputs, settings_for_case(example));
+      const bool passed = passes(example, checker);
+      return goes_on() ? std::optional(passed) : std::nullopt;
+    });
+  }
+  return *taken_;
+}
+
+bool BackendUnderTest::passes_substitute(const Case& declined) {
+  // A C++ backend takes rows and strings under the requests of its flat numbers, or not at all.
+  const bool flat = !CaseRequest::of(declined).rows && declined.inputs.dtype != uniq::DType::string;
+  if (!flat && !backend_.in_python) return false;
+  const std::optional<Case> substitute = substitute_for(declined, taken_requests(), used_);
+  if (!substitute || !goes_on()) return false;
+  used_.push_back(CaseRequest::of(*substitute));
+  AnswerChecker checker(substitute->inputs, settings_for_case(*substitute));
+  return passes(*substitute, checker);
+}
+
+bool BackendUnderTest::passes(const Case& example, AnswerChecker& checker) {
+  Outcome outcome = attempt(checker);
+  if (outcome.status == Status::ok) {
+    answered_keys_ = answered_keys_ || !example.inputs.bytes.empty();
+    return true;
+  }
+  if (is_finding(outcome.status)) {
+    record_finding(example, std::move(outcome));
+  } else if (outcome.status == Status::unavailable && !answered_keys_) {
+    unavailable_ = outcome.reason;
+  } else if (reasons_.size() < most_reasons && std::ranges::count(reasons_, outcome.reason) == 0) {
+    reasons_.push_back(outcome.reason);
+  }
+  return false;
+}
+
+void BackendUnderTest::record_finding(const Case& example, Outcome outcome) {
+  const auto fails_alike = [&](const Case& smaller) {
+    AnswerChecker smaller_checker(smaller.inputs, settings_for_case(smaller));
+    Outcome again = attempt(smaller_checker);
+    if (again.status != outcome.status) return false;
+    outcome = std::move(again);
+    return true;
+  };
+  Case smallest = shrink(example, fails_alike, shrink_budget);
+  finding_ = {std::move(outcome), std::move(smallest)};
+  worker_.reset();
+}
+
+Outcome BackendUnderTest::attempt(AnswerChecker& checker) {
+  try {
+    if (!worker_) worker_ = start_worker_(backend_.worker, limits_, seed_);
+    worker_->load(backend_.name, checker, Heap::warm);
+    worker_->check(checker, "");
+    return {};
+  } catch (const CellFailure& failure) {
+    if (is_finding(failure.status)) worker_.reset();
+    return Outcome::of(failure);
+  }
+}
+
+}  // namespace uniqbench

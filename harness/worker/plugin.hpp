@@ -1,0 +1,15 @@
+// Wraps a plugin as a backend. Only workers load plugins, so a faulty one cannot corrupt the
+// parent, which checks its answers.
+#pragma once
+
+#include <string>
+
+#include "uniq/backend.hpp"
+
+namespace uniqbench {
+
+/// A process loads at most one plugin. Throws uniq::Unavailable if the library is not a valid
+/// plugin.
+uniq::Backend load_plugin(const std::string& path);
+
+}  // namespace uniqbench
