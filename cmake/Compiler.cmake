@@ -28,6 +28,8 @@ if(UNIQ_SANITIZE)
   add_link_options(-fsanitize=${UNIQ_SANITIZE})
   if(UNIQ_SANITIZE MATCHES "thread")
     add_compile_definitions(UNIQ_THREAD_SANITIZER)
+  elseif(UNIQ_SANITIZE MATCHES "address")
+    add_compile_definitions(UNIQ_ADDRESS_SANITIZER)
   endif()
 endif()
 

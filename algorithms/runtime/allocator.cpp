@@ -1,25 +1,41 @@
 #include "runtime/allocator.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
 
 #include "runtime/device.hpp"
+#include "runtime/kept_blocks.hpp"
+#include "uniq/memory.hpp"
 
 namespace uniq::detail {
 namespace {
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
+#ifdef UNIQ_ADDRESS_SANITIZER
+// The sanitizer would see neither a use of a kept block, nor an overrun into its spare bytes.
+constinit KeptBlocks kept_blocks(0);
+#else
+/// This is enough for the outputs and the scratch memory of a call with a million keys.
+constinit KeptBlocks kept_blocks(std::size_t{64} << 20);
+#endif
+
+[[gnu::constructor]] void lock_kept_blocks_during_forks() {
+  const auto unlock = [] { kept_blocks.mutex.unlock(); };
+  pthread_atfork([] { kept_blocks.mutex.lock(); }, unlock, unlock);
+}
+
 class DefaultAllocator final : public Allocator {
  public:
   void* allocate(Memory memory, std::size_t bytes) override {
-    return memory == Memory::host ? host_allocate(bytes) : device_allocate(bytes);
+    return memory == Memory::host ? kept_blocks.allocate(bytes) : device_allocate(bytes);
   }
 
-  void deallocate(Memory memory, void* data, std::size_t /*bytes*/) noexcept override {
+  void deallocate(Memory memory, void* data, std::size_t bytes) noexcept override {
     if (memory == Memory::host) {
-      std::free(data);
+      kept_blocks.deallocate(data, bytes);
     } else {
       device_free(data);
     }
@@ -46,3 +62,5 @@ void* host_allocate(std::size_t bytes) {
 }
 
 }  // namespace uniq::detail
+
+void uniq::release_kept_memory() noexcept { detail::kept_blocks.release(); }

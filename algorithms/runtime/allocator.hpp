@@ -23,7 +23,8 @@ class Allocator {
   ~Allocator() = default;
 };
 
-/// Takes host memory from `host_allocate`, and device memory from `device_allocate`.
+/// Takes host memory from `host_allocate` and keeps some of it for reuse; see kept_blocks.hpp. It
+/// takes device memory from `device_allocate`.
 Allocator& default_allocator();
 
 /// Like std::malloc, but it asks for huge pages for a large block. std::free releases the block.

@@ -20,6 +20,7 @@ std::vector<std::size_t> allocations_by_pass(const Backend& backend, InputView i
   Workspace workspace;
   std::vector<std::size_t> counts(3);
   for (std::size_t& count : counts) {
+    release_kept_memory();  // A kept block would hide an allocation.
     const std::size_t before = allocations_so_far();
     for (const std::size_t length : lengths) {
       const std::array shape{length, columns};
@@ -61,6 +62,7 @@ TEST(ChangingLengths, ThatAreNewAllocateNothingEitherOnceTheirRoutesHaveBeenSeen
       Workspace workspace;
       std::size_t when_warm = 0;
       for (std::size_t call = 0; call < 5 * warm_up; ++call) {
+        release_kept_memory();
         if (call == warm_up) when_warm = allocations_so_far();
         default_backend().run({keys.data(), longest - call * 0x9e3779b1 % longest, DType::int64},
                               {.order = order, .inverse = true, .threads = 1}, outputs, workspace);

@@ -76,6 +76,8 @@ def release_free_memory() -> None:
     """Returns free memory to the kernel, so the next call faults in every page that it uses."""
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()
+    if release_ours := getattr(sys.modules.get("uniqbench"), "release_kept_memory", None):
+        release_ours()
     release_top_of_heap()
     libc.malloc_trim(0)
 

@@ -4,6 +4,8 @@
 #include <malloc.h>
 #include <tbb/scalable_allocator.h>
 
+#include "uniq/memory.hpp"
+
 namespace uniqbench {
 namespace {
 
@@ -20,6 +22,7 @@ TbbCommand find_tbb_command() {
 }  // namespace
 
 void release_free_memory() {
+  uniq::release_kept_memory();
   static const TbbCommand tbb_command = find_tbb_command();
   if (tbb_command != nullptr) tbb_command(TBBMALLOC_CLEAN_ALL_BUFFERS, nullptr);
   malloc_trim(0);

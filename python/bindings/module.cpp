@@ -16,6 +16,7 @@
 #include "tensors.hpp"
 #include "uniq/detail/names.hpp"
 #include "uniq/errors.hpp"
+#include "uniq/memory.hpp"
 
 namespace bindings {
 namespace {
@@ -97,6 +98,8 @@ void define(nb::module_& module) {
              nb::arg("settings"), unset("workspace"));
   module.def("backend_for_array", backend_for_array);
   module.def("backend_for_strings", backend_for_strings);
+  module.def("release_kept_memory", uniq::release_kept_memory,
+             "Frees the memory, at most 64 MiB, that is kept from earlier calls for later ones.");
   module.def("preset_outputs", preset_outputs);
 }
 

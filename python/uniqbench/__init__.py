@@ -1,7 +1,7 @@
 """The tensor `unique` operator for arrays, tensors, columns and tables, with its benchmark."""
 
 from uniqbench import numpy as numpy
-from uniqbench._core import Workspace
+from uniqbench._core import Workspace, release_kept_memory
 from uniqbench._core import version as __version__
 from uniqbench._generate import generate
 from uniqbench._load import load
@@ -22,5 +22,6 @@ __all__ = [
     "generate",
     "load",
     "recommend",
+    "release_kept_memory",
     "unique",
 ]

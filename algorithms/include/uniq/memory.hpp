@@ -45,4 +45,8 @@ class Allocation {
   std::unique_ptr<std::byte, detail::Deallocate> data_;
 };
 
+/// The library keeps up to 64 MiB of the host memory that outputs and workspaces have freed, so
+/// that the next call need not fault its pages in again. This hands that memory back to malloc.
+void release_kept_memory() noexcept;
+
 }  // namespace uniq
