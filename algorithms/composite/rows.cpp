@@ -42,18 +42,26 @@ struct Rows {
     return a == b || (std::equal(row(a), row(a + 1), row(b)) && !has_distinct_nan(a));
   }
 
-  bool less(std::size_t a, std::size_t b) const {
-    const auto [left, right] = std::mismatch(row(a), row(a + 1), row(b));
-    return left == row(a + 1) ? a < b : (*left ^ flip) < (*right ^ flip);
-  }
-
-  std::uint64_t digit(std::size_t i, std::size_t level) const {
-    constexpr std::size_t per_digit = 8 / sizeof(Key);
+  std::uint64_t digit(std::size_t i, std::size_t offset) const {
+    const std::size_t column = offset / sizeof(Key);
     std::uint64_t result = 0;
-    for (std::size_t j = 0; j < per_digit && level * per_digit + j < columns; ++j) {
-      result |= std::uint64_t{key(i, level * per_digit + j)} << (64 - 8 * sizeof(Key) * (j + 1));
+    for (std::size_t j = 0; j < 8 / sizeof(Key) && column + j < columns; ++j) {
+      result |= std::uint64_t{key(i, column + j)} << (64 - 8 * sizeof(Key) * (j + 1));
     }
     return result;
+  }
+
+  bool less(std::size_t a, std::size_t b, std::size_t offset) const {
+    const std::size_t column = shared_prefix(a, b, offset, columns * sizeof(Key)) / sizeof(Key);
+    return column >= columns ? a < b : key(a, column) < key(b, column);
+  }
+
+  std::size_t shared_prefix(std::size_t a, std::size_t b, std::size_t offset,
+                            std::size_t most) const {
+    const std::size_t end = std::min(columns, most / sizeof(Key));
+    std::size_t column = offset / sizeof(Key);
+    while (column < end && row(a)[column] == row(b)[column]) ++column;
+    return column * sizeof(Key);
   }
 
   const Key* data;

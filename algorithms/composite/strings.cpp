@@ -46,13 +46,30 @@ struct WideStrings {
   }
 
   bool equal(std::size_t a, std::size_t b) const { return strings[a] == strings[b]; }
-  /// The standard compares characters as unsigned.
-  bool less(std::size_t a, std::size_t b) const { return strings[a] < strings[b]; }
 
-  std::uint64_t digit(std::size_t position, std::size_t level) const {
-    std::string_view text = strings[position];
-    text.remove_prefix(std::min(text.size(), level * word_bytes));
+  std::string_view tail(std::size_t position, std::size_t offset) const {
+    const std::string_view text = strings[position];
+    return text.substr(std::min(text.size(), offset));
+  }
+
+  std::uint64_t digit(std::size_t position, std::size_t offset) const {
+    const std::string_view text = tail(position, offset);
     return __builtin_bswap64(word_at(text.data(), text.size()));
+  }
+
+  /// The standard compares characters as unsigned. A digit pads a string with zeros, so two strings
+  /// that end before `offset` may still differ in length.
+  bool less(std::size_t a, std::size_t b, std::size_t offset) const {
+    const int order = tail(a, offset).compare(tail(b, offset));
+    return order != 0 ? order < 0 : strings[a].size() < strings[b].size();
+  }
+
+  std::size_t shared_prefix(std::size_t a, std::size_t b, std::size_t offset,
+                            std::size_t most) const {
+    const std::string_view left = tail(a, offset).substr(0, most - offset);
+    const std::string_view right = tail(b, offset);
+    if (right.starts_with(left)) return offset + left.size();
+    return offset + (std::ranges::mismatch(left, right).in1 - left.begin());
   }
 
   Strings strings;

@@ -1,18 +1,23 @@
 // Groups elements that do not fit one integer. The backend groups their hashes, and each element is
 // then compared with the first of its group, so a collision costs time and never merges two.
-// Sorted order sorts only the groups, or lets the backend sort the elements' first 8 bytes if those
-// tell them apart. `Wide` has:
+// Sorted order sorts only the groups, or lets the backend sort the elements' first 8 bytes after
+// their common prefix, if those tell them apart. `Wide` has:
 //
 // - `hash(begin, end, keys)`, which sets keys[i] to a ByteHasher's hash, or to an exact key below
 //   `hashed_bit`;
-// - `equal(a, b)` and `less(a, b)`, which compare the elements at two positions;
-// - `digit(position, level)`, the 8 bytes from 8 * level on, as an integer that sorts as they do.
+// - `equal(a, b)`, which compares the elements at two positions;
+// - `digit(position, offset)`, the 8 bytes from `offset` on, as an integer that sorts as they do;
+// - `less(a, b, offset)`, which compares two elements whose digits agree before `offset`;
+// - `shared_prefix(a, b, offset, most)`, the offset, from `offset` up to `most`, at which two such
+//   elements first differ or one of them ends.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <numeric>
 #include <span>
 
@@ -79,13 +84,14 @@ class WideGroups {
   }
 
   /// Tries to find the groups in sorted order with one call of the kernel, on the first 8 bytes of
-  /// each element. It returns false if two different elements start alike. A sample usually shows
-  /// that at once; otherwise the call is wasted.
+  /// each element after the prefix that all share. It returns false if two different elements start
+  /// alike. A sample usually shows that at once; otherwise the call is wasted.
   bool find_by_start(Kernel kernel) {
-    if (!sample_differs_at_start()) return false;
+    const std::size_t start = shared_prefix(groups_.elements, std::identity(), 0);
+    if (!sample_differs_at(start)) return false;
     const Scratch<std::uint64_t> keys(state_.pool, groups_.elements);
     for_all([&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) keys[i] = wide_.digit(i, 0);
+      for (std::size_t i = begin; i < end; ++i) keys[i] = wide_.digit(i, start);
     });
     groups_.find(kernel, keys.data(), Order::sorted, /*needs_inverse=*/true);
     return !collided([](std::size_t /*i*/) { return true; });
@@ -99,7 +105,7 @@ class WideGroups {
     GroupPermutation ids(state_.pool, groups_.size);
     std::iota(ids.begin(), ids.end(), 0);
     if (order == Order::sorted) {
-      sort(ids, 0);
+      sort(ids, 0, max_levels);
     } else {
       sort_by(ids, [this](std::size_t id) { return groups_.first.get(id); });
     }
@@ -107,9 +113,9 @@ class WideGroups {
   }
 
  private:
-  /// Elements that still tie after this many 8-byte digits are sorted by comparison, which is then
-  /// cheaper.
-  static constexpr std::size_t max_levels = 8;
+  /// Elements that still tie after this many sorts by a digit are sorted by comparison, which is
+  /// then cheaper.
+  static constexpr std::size_t max_levels = 16;
 
   /// For `consecutive` order. It builds one byte for each element, which flips wherever two
   /// neighbours differ. The runs of those bytes are the runs of the elements.
@@ -134,7 +140,19 @@ class WideGroups {
     state_.route = "a comparison sort, after two hashes collided";
   }
 
-  bool sample_differs_at_start() const {
+  /// Returns the length of the prefix that `count` elements share, which is at least `offset`.
+  template <class PositionAt>
+  std::size_t shared_prefix(std::size_t count, PositionAt position_at, std::size_t offset) const {
+    const std::size_t first = position_at(0);
+    std::size_t shared = wide_.shared_prefix(first, position_at(count - 1), offset,
+                                             std::numeric_limits<std::size_t>::max());
+    for (std::size_t i = 1; i < count && shared > offset; ++i) {
+      shared = wide_.shared_prefix(first, position_at(i), offset, shared);
+    }
+    return shared;
+  }
+
+  bool sample_differs_at(std::size_t start) const {
     // If most elements start like some other element, a sample of this size is likely to hold such
     // a pair.
     const auto size = static_cast<std::size_t>(2 * std::sqrt(groups_.elements));
@@ -145,7 +163,7 @@ class WideGroups {
     const Scratch<Pick> picks(state_.pool, size);
     for (std::size_t i = 0; i < size; ++i) {
       const std::size_t position = (hash(i, 0) >> 8) % groups_.elements;
-      picks[i] = {wide_.digit(position, 0), position};
+      picks[i] = {wide_.digit(position, start), position};
     }
     std::ranges::sort(picks, {}, &Pick::start);
     const auto clash = [this](const Pick& a, const Pick& b) {
@@ -173,7 +191,7 @@ class WideGroups {
     const Scratch<std::uint64_t> order(state_.pool, groups_.elements);
     std::iota(order.begin(), order.end(), 0);
     merge_sort(state_.pool, order,
-               [this](std::size_t a, std::size_t b) { return wide_.less(a, b); });
+               [this](std::size_t a, std::size_t b) { return wide_.less(a, b, 0); });
     std::uint64_t rank = 0;
     for (std::size_t i = 0; i < order.size(); ++i) {
       if (i > 0 && !wide_.equal(order[i - 1], order[i])) ++rank;
@@ -181,20 +199,21 @@ class WideGroups {
     }
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): at most `max_levels` deep.
-  void sort(std::span<std::uint64_t> ids, std::size_t level) const {
+  /// Sorts groups whose digits agree before `offset`. It recurses at most `levels` deep.
+  void sort(std::span<std::uint64_t> ids, std::size_t offset, std::size_t levels) const {
     const IndexArray first = groups_.first;
-    if (ids.size() <= state_.tuning.compared_groups || level == max_levels) {
+    offset = shared_prefix(ids.size(), [&](std::size_t i) { return first.get(ids[i]); }, offset);
+    if (ids.size() <= state_.tuning.compared_groups || levels == 0) {
       merge_sort(state_.pool, ids, [&](std::size_t a, std::size_t b) {
-        return wide_.less(first.get(a), first.get(b));
+        return wide_.less(first.get(a), first.get(b), offset);
       });
       return;
     }
     const auto digits =
-        sort_by(ids, [&](std::size_t id) { return wide_.digit(first.get(id), level); });
+        sort_by(ids, [&](std::size_t id) { return wide_.digit(first.get(id), offset); });
     for (std::size_t begin = 0, end = 1; begin < ids.size(); begin = end++) {
       while (end < ids.size() && digits[end] == digits[begin]) ++end;
-      if (end - begin > 1) sort(ids.subspan(begin, end - begin), level + 1);
+      if (end - begin > 1) sort(ids.subspan(begin, end - begin), offset + 8, levels - 1);
     }
   }
 

@@ -105,6 +105,37 @@ TEST_P(Composite, OnePairOfRowsWithTheSameStartIsNotMerged) {
   EXPECT_EQ(rows(DType::uint64, input, {1000, 2}, 0).counts, Indices(1000, 1));
 }
 
+TEST_P(Composite, RowsSortByWhatFollowsTheirCommonPrefix) {
+  if (!on_host()) GTEST_SKIP() << "the device hashes no rows";
+  constexpr std::size_t count = 300;
+  constexpr std::size_t columns = 45;
+  const Bits noise = scattered(count * columns, count * columns);
+  for (const DType dtype : {DType::int8, DType::int32, DType::int64}) {
+    for (const std::size_t prefix : {1, 8, 35}) {
+      // After the prefix, the rows differ at once, or a few of them split off in each column.
+      for (const bool gradually : {false, true}) {
+        const Bits input = series(count * columns, [&](std::size_t i) {
+          const std::size_t start = prefix + (gradually ? i / columns % (columns - prefix) : 0);
+          return i % columns < start ? 7 : noise[i];
+        });
+        rows(dtype, input, {count, columns}, 0);
+      }
+    }
+  }
+}
+
+TEST_P(Composite, StringsSortByWhatFollowsTheirCommonPrefix) {
+  if (!on_host()) GTEST_SKIP() << "it takes no strings";
+  for (const char filler : {'x', '\0'}) {
+    std::vector<std::string> texts;
+    for (std::size_t i = 0; i < 600; ++i) {
+      texts.emplace_back(70 + i * 37 % 200, filler);
+      if (i % 3 != 0) texts.back() += std::to_string(i % 11);
+    }
+    strings({texts.begin(), texts.end()}, all_outputs());
+  }
+}
+
 TEST_P(Composite, StringsHoldAnyBytes) {
   if (!on_host()) {
     EXPECT_EQ(backend().supports({DType::string}).reason, "it takes no strings");
