@@ -35,6 +35,9 @@ if(UNIQ_SANITIZE)
   set_source_files_properties(cpu/baselines/thrust_tbb.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,object-size)
 endif()
 
+# Highway includes this file once for each instruction set.
+set_source_files_properties(runtime/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # A mutant replaces this file when the tests are linked, so it must be an object of its own.
 if(UNIQ_SANITIZE MATCHES "thread")
   set_source_files_properties(cpu/partition/partitioned_hash.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -52,7 +55,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   compile_as_one_file(uniq_host)
   set_target_properties(uniq_host PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS host_sources)
-    if(source MATCHES "^(dispatch|runtime)/")
+    if(NOT source MATCHES "simd" AND source MATCHES "^(dispatch|runtime)/")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()

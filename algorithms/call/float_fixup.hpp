@@ -40,15 +40,22 @@ struct GroupWriter {
     outputs.set(group, bits_of(key), count, first);
   }
 
-  /// Writes the groups from `begin` on. If `counts` is null, every count is 1.
-  template <class Pos>
-  void set_all(std::size_t begin, std::span<const Key> keys, Pos* counts, Pos* first) const {
-    vectorised([self = *this, values = outputs.values + begin, keys] {
-      for (std::size_t i = 0; i < keys.size(); ++i) values[i] = self.bits_of(keys[i]);
+  /// Sets the value of group `begin + i` from `key_at(i)`, for each i below `size`.
+  template <class KeyAt>
+  void set_values(std::size_t begin, std::size_t size, KeyAt key_at) const {
+    vectorised([self = *this, values = outputs.values + begin, size, key_at] {
+      const auto set_each = [&](auto bits_of) {
+        for (std::size_t i = 0; i < size; ++i) values[i] = bits_of(static_cast<Key>(key_at(i)));
+      };
+      // The loops of the first two cases have no branch, so they are vectorised.
+      if (self.codec.encoding == Encoding::integer) {
+        set_each([flip = self.codec.flip](Key key) { return static_cast<Key>(key ^ flip); });
+      } else if (!self.needs_fixup) {
+        set_each([&](Key key) { return self.codec.decode(key); });
+      } else {
+        set_each([&](Key key) { return self.bits_of(key); });
+      }
     });
-    store(outputs.counts, begin, keys.size(),
-          [counts](std::size_t i) { return counts != nullptr ? counts[i] : 1; });
-    store(outputs.first_index, begin, keys.size(), [first](std::size_t i) { return first[i]; });
   }
 
   Key bits_of(Key key) const {

@@ -2,24 +2,25 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 
 #include "runtime/call_state.hpp"
 #include "runtime/isa.hpp"
+#include "sort/bucket_sorter.hpp"
 #include "sort/key_sort.hpp"
-#include "sort/radix_sorter.hpp"
 
 namespace uniq::detail {
 
-/// Ranks `size` distinct keys, and calls `visit(rank, index, key)` for each. `key_at(index)`
-/// returns a key.
+/// Ranks `size` distinct keys, and calls `visit(rank, index, key)` for each, in no particular
+/// order. `key_at(index)` returns a key.
 template <class Key, class Pos, class KeyAt, class Visit>
 void rank_keys(const CallState& state, std::size_t size, KeyAt key_at, Visit visit) {
   // Up to this many keys it is fastest to compare every pair, which needs no branches and no
   // scratch memory.
-  constexpr std::size_t max_paired = 128;
-  if (size <= max_paired && size <= state.tuning.radix_keys) {
+  constexpr std::size_t max_paired = 64;
+  if (size <= max_paired && size <= state.tuning.cached_keys) {
     // The keys are made signed, because vector instructions compare only signed integers.
     using Signed = std::make_signed_t<Key>;
     std::array<Signed, max_paired> keys;
@@ -37,14 +38,13 @@ void rank_keys(const CallState& state, std::size_t size, KeyAt key_at, Visit vis
       }
     });
     for (std::size_t i = 0; i < size; ++i) visit(ranks[i], i, key_at(i));
-  } else if (size <= state.tuning.radix_keys) {
-    const Scratch<Key> keys(state.pool, 2 * size);
+  } else if (size <= state.tuning.cached_keys) {
+    using Word = WordOf<Key>;
+    const Scratch<Word> keys(state.pool, 2 * size);
+    const Scratch<std::uint32_t> ranks(state.pool, size);
     for (std::size_t i = 0; i < size; ++i) keys[i] = key_at(i);
-    RadixSorter<Key, Pos> sorter(state);
-    const Pos* const permutation = sorter.sort({keys.data(), size}, &keys[size]);
-    for (std::size_t rank = 0; rank < size; ++rank) {
-      visit(rank, permutation[rank], keys[size + rank]);
-    }
+    BucketSorter<Word>(state).sort({keys.data(), size}, &keys[size], ranks.data());
+    for (std::size_t i = 0; i < size; ++i) visit(ranks[i], i, static_cast<Key>(keys[i]));
   } else {
     const SortedKeys<Key, Pos> sorted(state, size, [&](std::size_t begin, std::span<Key> keys) {
       for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = key_at(begin + i);

@@ -11,6 +11,9 @@
 
 namespace uniq::detail {
 
+/// The size of one core's L2 cache, within the range of 512 KiB to 2 MiB that the thresholds suit.
+std::size_t l2_cache_bytes();
+
 struct Tuning {
   /// The most elements whose positions, ids and counts are kept in 32 bits.
   std::size_t narrow_positions = std::numeric_limits<std::int32_t>::max();
@@ -20,17 +23,21 @@ struct Tuning {
   /// `auto` takes no sample of an input of up to this size, because the sample would cost more than
   /// a better route saves.
   std::size_t unsampled_size = 4096;
-  /// `auto` uses partitions when it expects more groups than this. With under four keys to a group,
-  /// a quarter as many is enough. It abandons a table that grows to twice this number.
+  /// A table that grows with its groups pays off from this many keys to a group.
+  std::size_t table_keys_per_group = 8;
+  /// `auto` uses no table when it expects more groups than this. It abandons a table that grows to
+  /// twice this number.
   std::size_t table_groups = std::size_t{1} << 16;
 
   /// A table starts with room for this many groups. Clearing a larger one would slow small inputs.
   std::size_t first_table_groups = 1024;
   /// flat_hash checks its table's size after this many keys. It must be at most `block_size`.
   std::size_t table_block = 512;
-  /// A table with more groups than this no longer fits a 512 KiB L2 cache, so its groups are
+  /// A table with up to this many groups looks for a key among its shortcuts first. At most 256.
+  std::size_t shortcut_groups = 256;
+  /// A table with more groups than this no longer fits half of the L2 cache, so its groups are
   /// prefetched.
-  std::size_t prefetch_groups = std::size_t{1} << 14;
+  std::size_t prefetch_groups = l2_cache_bytes() / 64;
   /// A table with more groups than this lies largely outside all caches, so its slots are
   /// prefetched too.
   std::size_t uncached_groups = std::size_t{1} << 18;
@@ -39,7 +46,7 @@ struct Tuning {
   /// as a TileIndex can number.
   unsigned tile_bits = 16;
   /// A partition has up to about this many keys, so that its table or its sort fits the L2 cache.
-  std::size_t partition_keys = std::size_t{1} << 14;
+  std::size_t partition_keys = l2_cache_bytes() / 64;
   /// More partitions would cut a tile into segments that are too short to fetch well. It must be at
   /// most 2048.
   std::size_t max_partitions = 512;
@@ -47,14 +54,19 @@ struct Tuning {
   /// Direct addressing takes a range of up to `direct_slots_per_key` slots for each key, clamped to
   /// the two bounds below. Beyond the upper bound its histograms leave the last-level cache, and
   /// partitions win.
-  std::size_t direct_slots_per_key = 8;
+  std::size_t direct_slots_per_key = 4;
   std::size_t min_direct_slots = std::size_t{1} << 16;
   std::size_t max_direct_slots = std::size_t{1} << 23;
   /// Direct addressing adds at least this many slots on either side of a sample's range.
   std::size_t direct_margin = 256;
 
-  /// The most keys in one radix sort, which should stay near the L2 cache. At most 2^21.
-  std::size_t radix_keys = std::size_t{1} << 18;
+  /// The most keys that are sorted or hashed as one array. Its scratch memory then takes up to
+  /// about 8 MiB of the last-level cache.
+  std::size_t cached_keys = 200'000;
+  /// The most keys whose indices a RepeatFinder keeps in 16 bits. At most 2^16.
+  std::size_t narrow_slot_keys = std::size_t{1} << 16;
+  /// The bucket sort sorts a bucket with more keys than this again, over the bucket's own range.
+  std::size_t crowded_bucket = 64;
   /// The most keys in one vectorised sort of 32-bit words. Their indices leave 18 bits for the key.
   std::size_t sort_leaf = std::size_t{1} << 14;
 

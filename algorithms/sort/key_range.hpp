@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/isa.hpp"
+#include "runtime/simd.hpp"
 
 namespace uniq::detail {
 
@@ -24,11 +25,16 @@ struct Range {
   }
 
   void include(std::span<const Key> keys) {
-    include(vectorised([keys] {
-      Range range;
-      for (const Key key : keys) range.include(Range{key, key});
-      return range;
-    }));
+    if constexpr (sizeof(Key) < 4) {
+      include(vectorised([keys] {
+        Range range;
+        for (const Key key : keys) range.include(Range{key, key});
+        return range;
+      }));
+    } else if (!keys.empty()) {
+      const auto [lowest, highest] = simd::min_max(keys);
+      include(Range{lowest, highest});
+    }
   }
 };
 

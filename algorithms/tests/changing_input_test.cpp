@@ -36,6 +36,10 @@ std::uint64_t many_groups(std::size_t i) { return far_apart(i * 37 % 300); }
 const std::array changing_cases{
     ChangingCase{"Sweeps", DType::float32, [](std::size_t i) { return some_nans(i % 9); }, "sweeps",
                  200},
+    ChangingCase{"OneArray", DType::int64, many_groups, "one array", 150},
+    ChangingCase{"OneArrayWithNaNs", DType::float32,
+                 [](std::size_t i) { return i % 50 == 9 ? nan_of_any_width : far_apart(i); },
+                 "one array", 150},
     ChangingCase{"Table", DType::int64, [](std::size_t i) { return far_apart(i % 5); }, "table"},
     ChangingCase{"TableWithNaNs", DType::float64, some_nans, "table"},
     ChangingCase{"Partitions", DType::int64, many_groups, "partitions"},

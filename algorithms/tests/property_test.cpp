@@ -8,7 +8,6 @@
 #include "emulator.hpp"
 #include "model/names.hpp"
 #include "sort/key_sort.hpp"
-#include "sort/radix_sorter.hpp"
 #include "support.hpp"
 
 namespace uniq::test {
@@ -143,21 +142,6 @@ TEST_P(Property, ScheduleAndThreadsDoNotChangeAnyOrder) {
     emulator::settings().seed = any_below(1000, "schedule");
     options.threads = 0;
     RC_ASSERT(run(backend(), DType::int64, keys, options, workspace).values == alone.values);
-  });
-}
-
-TEST(RadixSorter, SortsAndGivesEachKeysOrigin) {
-  expect_for_all(1000, [] {
-    Workspace workspace = tiny_workspace();
-    detail::RadixSorter<std::uint64_t, std::uint32_t> sorter(detail::CallState::of(workspace));
-    Bits keys = any_keys(DType::uint64);
-    Bits sorted(keys.size());
-    const std::uint32_t* permutation = sorter.sort(keys, sorted.data());
-    Bits order = series(keys.size(), [](std::size_t i) { return i; });
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return keys[i]; });
-    RC_ASSERT(Bits(permutation, permutation + keys.size()) == order);
-    std::ranges::sort(keys);
-    RC_ASSERT(sorted == keys);
   });
 }
 

@@ -103,7 +103,6 @@ TEST(Routes, AShortInputIsSweptWhileItsGroupsAreFew) {
       {cycle(101, 7), "sweeps"},
       {cycle(240, 24), "sweeps"},
       {cycle(256, 1), "table"},
-      {cycle(250, 25), "table"},
       {series(200, [&](std::size_t i) { return key(i < 150 ? 0 : i); }), "table"}};
   Workspace workspace;
   for (const detail::Isa isa : {detail::Isa::baseline, detail::best_isa()}) {
@@ -149,13 +148,6 @@ TEST_P(Route, RunningOutOfScratchAtAnyPointLeavesTheWorkspaceUsable) {
       EXPECT_GT(failures, 0);
     }
   });
-}
-
-TEST(Routes, ASmallInputGoesToATableWhateverItsKeys) {
-  Workspace workspace;
-  run(default_backend(), DType::int64, series(1000, [](std::size_t i) { return i; }), {},
-      workspace);
-  EXPECT_EQ(workspace.route(), "table");
 }
 
 TEST(Routes, AFixedBackendSaysWhenItCannotUseItsOwn) {

@@ -1,4 +1,4 @@
-// Splits the keys into partitions whose tables fit the cache (tiles.hpp), groups each partition on
+// Splits the keys into partitions that fit the cache (tiles.hpp), groups each partition on
 // its own, and puts the results back in input order. Every stage runs on all threads.
 //
 // For first and any order, the keys are partitioned by hash. Each key learns the position of its
@@ -19,10 +19,10 @@
 #include <thread>
 
 #include "call/hash.hpp"
+#include "cpu/cached/repeat_finder.hpp"
 #include "cpu/direct.hpp"
 #include "cpu/hash32.hpp"
 #include "cpu/partition/range_partitions.hpp"
-#include "cpu/partition/repeat_filter.hpp"
 #include "cpu/partition/tiles.hpp"
 #include "cpu/table/group_table.hpp"
 #include "emit/position_ranks.hpp"
@@ -64,7 +64,7 @@ class HashPartitions {
     detail::WorkQueue partitions =
         detail::WorkQueue::balanced(tiles_.partitions(), tiles_.workers());
     detail::run_workers(tiles_.workers(), [&](std::size_t /*worker*/) {
-      Worker worker{Table(job_.state), RepeatFilter(job_.pool)};
+      Worker worker{Table(job_.state), RepeatFinder<Key>(job_.state)};
       partitions.for_each(
           [&](std::size_t partition) { groups += group_partition(partition, worker); });
     });
@@ -85,30 +85,26 @@ class HashPartitions {
 
   struct Worker {
     Table table;
-    RepeatFilter filter;
-    detail::Scratch<Pos> suspects{};
+    RepeatFinder<Key> finder;
+    detail::Scratch<Key> keys{};
     detail::Scratch<Pos> numbers{};
-    // The keys and groups of this worker's last partition. The next one will be much the same,
-    // unless it has a hot key.
-    std::size_t size = 0;
-    std::size_t groups = 0;
+    PartitionSize previous{};  ///< The best guess for the next partition.
   };
 
   /// Groups one partition, and returns the number of its groups.
   std::size_t group_partition(std::size_t partition, Worker& worker) const {
     const std::size_t size = tiles_.keys_in(partition);
     if (size == 0) return 0;
-    // The filter saves time if it can rule out at least half of the keys.
-    const bool mostly_single = 4 * worker.groups > 3 * worker.size && size < 2 * worker.size;
-    worker.groups = mostly_single ? group_with_filter(partition, size, worker)
-                                  : group_with_table(partition, size, worker);
-    worker.size = size;
-    return worker.groups;
+    const std::size_t groups = tiles_.suits_a_table(size, worker.previous)
+                                   ? group_with_table(partition, size, worker)
+                                   : group_whole(partition, size, worker);
+    worker.previous = {size, groups};
+    return groups;
   }
 
   std::size_t group_with_table(std::size_t partition, std::size_t size, Worker& worker) const {
     Table& table = worker.table;
-    table.reset(worker.groups + worker.groups / 8 + detail::block_size, size);
+    table.reset(worker.previous.groups + worker.previous.groups / 8 + detail::block_size, size);
     Pos* const first_of_id = worker.numbers.at_least(job_.pool, size);
     tiles_.for_each_piece(
         partition, [&](std::size_t at, std::span<Entry> entries, std::size_t ahead) {
@@ -125,45 +121,21 @@ class HashPartitions {
     return table.size();
   }
 
-  /// For a partition in which most keys occur once. Each key first gets the result of a group of
-  /// its own. Only the keys that the filter says may repeat then go through the table.
-  std::size_t group_with_filter(std::size_t partition, std::size_t size, Worker& worker) const {
-    Entry* const all = tiles_.entries();
-    worker.filter.reset(size);
-    tiles_.for_each_piece(partition,
-                          [&](std::size_t at, std::span<Entry> entries, std::size_t ahead) {
-                            tiles_.prefetch_tile_indices(at, entries.size());
-                            worker.filter.template note<Entry>(entries, all + ahead);
-                          });
-
-    Table& table = worker.table;
-    table.reset(table.size() + detail::block_size, size);
-    Pos* const suspects = worker.suspects.at_least(job_.pool, size + 1);
-    Pos* const ids = worker.numbers.at_least(job_.pool, size);
-    std::size_t count = 0;
-    std::size_t added = 0;
-    std::array<Entry, 2 * detail::block_size> keys;
-    const auto add_keys = [&](std::size_t most) {
-      const std::size_t taken = std::min(most, count - added);
-      table.add({keys.data(), taken}, added, ids + added, keys.data());
-      added += taken;
-      std::copy_n(keys.data() + taken, count - added, keys.data());
-    };
-    tiles_.for_each_piece(partition, [&](std::size_t at, std::span<Entry> entries, std::size_t) {
-      const Pos* const end = worker.filter.sift(entries.size(), at, suspects + count);
-      for (; suspects + count < end; ++count) keys[count - added] = all[suspects[count]];
-      if (count - added >= detail::block_size) add_keys(detail::block_size);
-      tiles_.store_positions(at, entries);
-    });
-    add_keys(detail::block_size);
-
-    // This loop runs from the back, so that a first key's position is read before its count is
-    // added to it.
-    for (std::size_t i = count; i-- > 0;) {
-      const auto& group = table.groups()[ids[i]];
-      all[suspects[i]] = all[suspects[group.first]] + (group.first == i ? group.count - 1 : 0);
+  std::size_t group_whole(std::size_t partition, std::size_t size, Worker& worker) const {
+    Key* const keys = worker.keys.at_least(job_.pool, size);
+    tiles_.gather(partition, keys);
+    const auto [first_of, repeats] = worker.finder.find({keys, size});
+    Pos* const results = worker.numbers.at_least(job_.pool, size);
+    tiles_.gather_positions(partition, results);
+    // Every position of a first key is read before any count is added to it.
+#pragma GCC unroll 4
+    for (const std::uint32_t i : repeats) results[i] = results[first_of[i]];
+    if (job_.options.counts) {
+#pragma GCC unroll 4
+      for (const std::uint32_t i : repeats) ++results[first_of[i]];
     }
-    return size - count + table.size();
+    tiles_.scatter(partition, results);
+    return size - repeats.size();
   }
 
   /// Faults in the pages of the outputs, each on one thread. The threads later write neighbouring

@@ -10,12 +10,13 @@
 #include <array>
 #include <mutex>
 
+#include "cpu/cached/sorted_groups.hpp"
 #include "cpu/partition/splitters.hpp"
 #include "cpu/partition/tiles.hpp"
 #include "cpu/sample.hpp"
 #include "cpu/table/group_table.hpp"
 #include "emit/emit_runs.hpp"
-#include "sort/radix_sorter.hpp"
+#include "emit/rank_keys.hpp"
 
 namespace uniq::cpu {
 namespace {
@@ -63,7 +64,7 @@ class RangePartitions {
     detail::WorkQueue partitions =
         detail::WorkQueue::balanced(tiles_.partitions(), tiles_.workers());
     detail::run_workers(tiles_.workers(), [&](std::size_t /*worker*/) {
-      Worker worker{Table(job_.state), detail::RadixSorter<Key, Pos>(job_.state)};
+      Worker worker{Table(job_.state), SortedGroups<Key>(job_.state)};
       partitions.for_each([&](std::size_t partition) { group_partition(partition, worker); });
     });
 
@@ -76,7 +77,7 @@ class RangePartitions {
         job_.call, found_.size(),
         [&](std::size_t begin, std::size_t end) {
           for (const PartitionGroups& found : std::span(found_).subspan(begin, end - begin)) {
-            out.set_all(found.earlier, {found.keys, found.size}, found.counts, found.first);
+            write_groups(found, out);
           }
         },
         groups / found_.size());
@@ -104,28 +105,20 @@ class RangePartitions {
 
   struct Worker {
     Table table;
-    detail::RadixSorter<Key, Pos> sorter;
+    SortedGroups<Key> sorter;
     detail::Scratch<Key> keys{};
-    detail::Scratch<Pos> ranks{};
-    // The keys and groups of this worker's last partition, which are the best guess for the next.
-    std::size_t size = 0;
-    std::size_t groups = 0;
+    detail::Scratch<Pos> numbers{};
+    PartitionSize previous{};  ///< The best guess for the next partition.
   };
 
   void group_partition(std::size_t partition, Worker& worker) {
     const std::size_t size = tiles_.keys_in(partition);
     found_[partition] = {};
     if (size == 0) return;
-    // Hashing before sorting saves time from about two keys to a group. A partition that is much
-    // larger than the last one has a hot key, so it is hashed too.
-    const bool few_duplicates = 2 * worker.groups > worker.size && size < 4 * worker.size;
-    if (few_duplicates && !job_.options.first_index) {
-      found_[partition] = sort_whole(partition, size, worker);
-    } else {
-      found_[partition] = sort_groups(partition, size, worker);
-    }
-    worker.size = size;
-    worker.groups = found_[partition].size;
+    found_[partition] = tiles_.suits_a_table(size, worker.previous)
+                            ? sort_groups(partition, size, worker)
+                            : sort_whole(partition, size, worker);
+    worker.previous = {size, found_[partition].size};
   }
 
   PartitionGroups room_for(std::size_t groups, std::size_t size) {
@@ -136,7 +129,7 @@ class RangePartitions {
 
   PartitionGroups sort_groups(std::size_t partition, std::size_t size, Worker& worker) {
     Table& table = worker.table;
-    table.reset(worker.groups + worker.groups / 2 + detail::block_size, size);
+    table.reset(worker.previous.groups + worker.previous.groups / 2 + detail::block_size, size);
     tiles_.for_each_piece(partition,
                           [&](std::size_t at, std::span<Entry> entries, std::size_t ahead) {
                             std::array<Pos, detail::block_size> ids;
@@ -147,17 +140,17 @@ class RangePartitions {
                           });
 
     const auto groups = table.groups();
-    Key* const keys = worker.keys.at_least(job_.pool, groups.size());
-    for (std::size_t id = 0; id < groups.size(); ++id) keys[id] = static_cast<Key>(groups[id].key);
     const PartitionGroups found = room_for(groups.size(), size);
-    const Pos* const ids = worker.sorter.sort({keys, groups.size()}, found.keys);
-    Pos* const ranks = worker.ranks.at_least(job_.pool, groups.size());
-    for (std::size_t rank = 0; rank < groups.size(); ++rank) {
-      const auto& group = groups[ids[rank]];
-      ranks[ids[rank]] = static_cast<Pos>(rank);
-      if (found.counts) found.counts[rank] = group.count;
-      if (found.first) found.first[rank] = static_cast<Pos>(tiles_.position(group.first));
-    }
+    Pos* const ranks = worker.numbers.at_least(job_.pool, groups.size());
+    detail::rank_keys<Key, Pos>(
+        job_.state, groups.size(),
+        [groups](std::size_t id) { return static_cast<Key>(groups[id].key); },
+        [&](std::size_t rank, std::size_t id, Key key) {
+          ranks[id] = static_cast<Pos>(rank);
+          found.keys[rank] = key;
+          if (found.counts) found.counts[rank] = groups[id].count;
+          if (found.first) found.first[rank] = static_cast<Pos>(tiles_.position(groups[id].first));
+        });
     if (job_.inverse) {
       tiles_.for_each_piece(partition, [&](std::size_t, std::span<Entry> entries, std::size_t) {
         for (Entry& entry : entries) entry = ranks[entry];
@@ -167,48 +160,29 @@ class RangePartitions {
   }
 
   PartitionGroups sort_whole(std::size_t partition, std::size_t size, Worker& worker) {
-    Key* const keys = worker.keys.at_least(job_.pool, 2 * size);
-    Key* next = keys;
-    tiles_.for_each_piece(partition, [&](std::size_t, std::span<Entry> entries, std::size_t ahead) {
-      for (std::size_t i = 0; i < entries.size(); i += 64 / sizeof(Entry)) {
-        __builtin_prefetch(tiles_.entries() + ahead + i);
-      }
-      next = std::ranges::transform(entries, next, [](Entry entry) {
-               return static_cast<Key>(entry);
-             }).out;
-    });
-
-    Key* const sorted = keys + size;
-    const Pos* const permutation = worker.sorter.sort({keys, size}, sorted);
-    const auto key_at = [sorted](std::size_t i) { return sorted[i]; };
-    const PartitionGroups found =
-        room_for(detail::vectorised([=] { return detail::count_runs(size, key_at); }), size);
-    Pos* const ranks = worker.ranks.at_least(job_.pool, size);
-    if (found.size == size) {
-      std::copy_n(sorted, size, found.keys);
-      for (std::size_t i = 0; job_.inverse && i < size; ++i) {
-        ranks[permutation[i]] = static_cast<Pos>(i);
-      }
-    } else {
-      std::size_t rank = 0;
-      Pos count = 0;
-      for (std::size_t i = 0; i < size; ++i) {  // No branch here depends on the keys.
-        const Pos starts = i > 0 && sorted[i] != sorted[i - 1];
-        rank += starts;
-        count = (count & (starts - 1)) + 1;
-        found.keys[rank] = sorted[i];
-        if (found.counts) found.counts[rank] = count;
-        ranks[permutation[i]] = static_cast<Pos>(rank);
-      }
+    Key* const keys = worker.keys.at_least(job_.pool, size);
+    tiles_.gather(partition, keys);
+    const auto groups = worker.sorter.find({keys, size}, detail::needs_positions(job_));
+    const PartitionGroups found = room_for(groups.size, size);
+    std::copy_n(groups.keys, groups.size, found.keys);
+    for (std::size_t id = 0; found.counts && id < groups.size; ++id) {
+      found.counts[id] = groups.count(id);
     }
-    if (job_.inverse) {
-      const Pos* rank = ranks;
-      tiles_.for_each_piece(partition, [&](std::size_t, std::span<Entry> entries, std::size_t) {
-        std::copy_n(rank, entries.size(), entries.data());
-        rank += entries.size();
-      });
+    if (found.first) {
+      Pos* const positions = worker.numbers.at_least(job_.pool, size);
+      tiles_.gather_positions(partition, positions);
+      for (std::size_t i = size; i-- > 0;) found.first[groups.ids[i]] = positions[i];
     }
+    if (job_.inverse) tiles_.scatter(partition, groups.ids);
     return found;
+  }
+
+  static void write_groups(const PartitionGroups found, const detail::GroupWriter<Key>& out) {
+    out.set_values(found.earlier, found.size, [=](std::size_t i) { return found.keys[i]; });
+    detail::store(out.outputs.counts, found.earlier, found.size,
+                  [=](std::size_t i) { return found.counts ? found.counts[i] : 1; });
+    detail::store(out.outputs.first_index, found.earlier, found.size,
+                  [=](std::size_t i) { return found.first[i]; });
   }
 
   void write_tile(std::size_t tile, Pos* ids) const {

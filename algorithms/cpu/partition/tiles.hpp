@@ -18,6 +18,11 @@ namespace uniq::cpu {
 using TileIndex = std::uint16_t;
 using PartitionId = std::uint16_t;
 
+struct PartitionSize {
+  std::size_t keys = 0;
+  std::size_t groups = 0;
+};
+
 /// The input's keys, split into partitions. The input is cut into tiles, and each tile is ordered
 /// by partition on its own. So a partition is one segment of every tile, and its keys stay in input
 /// order. Unlike one scatter over the whole input, this needs no counting pass first. All random
@@ -33,11 +38,14 @@ class Tiles {
   using Partitioner =
       detail::FunctionRef<std::span<const Key> /*keys*/, PartitionId* /*partitions*/>;
 
-  /// Returns the number of partitions for the job, which is a power of two.
+  /// Returns the number of partitions for the job, which is a power of two. Each thread gets
+  /// several, so that the threads finish together, and their scratch memory is a small share of the
+  /// input.
   static std::size_t partitions_for(const detail::Job<Key>& job) {
     const detail::Tuning& tuning = job.tuning;
-    return std::clamp<std::size_t>(std::bit_ceil(job.size / tuning.partition_keys), 2,
-                                   tuning.max_partitions);
+    const std::size_t wanted =
+        std::max(job.size / tuning.partition_keys, 8 * detail::workers_for(job.call, job.size));
+    return std::min(std::bit_ceil(wanted), tuning.max_partitions);
   }
 
   /// `position` and `tile_indices` may be used only if `keep_tile_indices` is true.
@@ -83,19 +91,40 @@ class Tiles {
     return begin(entry >> bits_) + tile_indices_[entry];
   }
 
-  /// Overwrites each of `entries` with its key's position in the input. They start at entry
-  /// `first`, and lie in one tile.
-  void store_positions(std::size_t first, std::span<Entry> entries) const {
-    detail::vectorised(
-        [entries, tile_indices = &tile_indices_[first], base = begin(first >> bits_)] {
-          for (std::size_t i = 0; i < entries.size(); ++i) {
-            entries[i] = static_cast<Entry>(base + tile_indices[i]);
-          }
-        });
+  /// Copies the keys of a partition to `keys`, in input order.
+  template <class Word>
+  void gather(std::size_t partition, Word* keys) const {
+    for_each_piece(partition, [&](std::size_t /*at*/, std::span<Entry> entries, std::size_t ahead) {
+      for (std::size_t i = 0; i < entries.size(); i += cache_line / sizeof(Entry)) {
+        __builtin_prefetch(entries_ + ahead + i);
+      }
+      for (std::size_t i = 0; i < entries.size(); ++i) keys[i] = static_cast<Word>(entries[i]);
+      keys += entries.size();
+    });
+  }
+
+  /// The reverse of `gather`: overwrites the entries of a partition with `results`.
+  template <class Result>
+  void scatter(std::size_t partition, const Result* results) const {
+    for_each_piece(partition, [&](std::size_t, std::span<Entry> entries, std::size_t) {
+      for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = results[i];
+      results += entries.size();
+    });
+  }
+
+  /// Writes the position in the input of each key of a partition to `positions`.
+  void gather_positions(std::size_t partition, Pos* positions) const {
+    for_each_piece(partition, [&](std::size_t at, std::span<Entry> entries, std::size_t ahead) {
+      prefetch_tile_indices(ahead, entries.size());
+      const TileIndex* const indices = &tile_indices_[at];
+      const auto base = static_cast<Pos>(begin(at >> bits_));
+      for (std::size_t i = 0; i < entries.size(); ++i) positions[i] = base + indices[i];
+      positions += entries.size();
+    });
   }
 
   void prefetch_tile_indices(std::size_t first, std::size_t size) const {
-    for (std::size_t i = 0; i < size; i += indices_per_line) {
+    for (std::size_t i = 0; i < size; i += cache_line / sizeof(TileIndex)) {
       __builtin_prefetch(&tile_indices_[first + i]);
     }
   }
@@ -111,6 +140,14 @@ class Tiles {
       size += segment(tile, partition + 1) - segment(tile, partition);
     }
     return size;
+  }
+
+  /// Whether a partition with `size` keys is better grouped with a table than as one array. That is
+  /// so if it is too large, as it is with a hot key, or if the one before it had few groups.
+  bool suits_a_table(std::size_t size, PartitionSize previous) const {
+    const detail::Tuning& tuning = job_.tuning;
+    return size > std::min(tuning.cached_keys, 3 * job_.size / partitions_) ||
+           previous.groups * tuning.table_keys_per_group < previous.keys;
   }
 
   /// Calls `visit(index of the first entry, entries, ahead)` for each piece of a partition, in
@@ -133,7 +170,7 @@ class Tiles {
 
  private:
   static constexpr std::size_t tiles_ahead = 2;
-  static constexpr std::size_t indices_per_line = 32;
+  static constexpr std::size_t cache_line = 64;
 
   std::uint32_t* starts_of(std::size_t tile) const { return &starts_[tile * (partitions_ + 1)]; }
 

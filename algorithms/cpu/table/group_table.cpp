@@ -34,13 +34,14 @@ struct GroupTable<Key, Pos>::Guesses {
 
 template <class Key, class Pos>
 GroupTable<Key, Pos>::GroupTable(const detail::CallState& state)
-    : state_(&state), seed_(detail::hash_seed()) {}
+    : state_(&state), seed_(detail::hash_seed()), multiplier_(seed_) {}
 
 template <class Key, class Pos>
 void GroupTable<Key, Pos>::reset(std::size_t expected, std::size_t most) {
   size_ = 0;
   max_groups_ = most;
   mostly_new_ = true;
+  has_shortcuts_ = false;
   make_room(std::max(expected, state_->tuning.first_table_groups));
 }
 
@@ -64,6 +65,8 @@ void GroupTable<Key, Pos>::add(std::span<const Key> keys, std::size_t base, Pos*
   const std::size_t known = size_;
   if (mostly_new_ && size_ <= state_->tuning.prefetch_groups) {
     add_each(keys, base, ids, ahead);
+  } else if (size_ <= state_->tuning.shortcut_groups) {
+    add_through_shortcuts(keys, base, ids, ahead);
   } else {
     guess_and_correct(keys, base, ids, ahead);
   }
@@ -87,6 +90,54 @@ void GroupTable<Key, Pos>::add_each(std::span<const Key> keys, std::size_t base,
         }
         return size;
       });
+}
+
+/// Used while the groups are few. Nearly every key then finds its id among the shortcuts, so the
+/// branch is predicted. If too many do not, the multiplier does not suit these keys and is changed.
+/// With a few dozen groups, that soon gives a perfect hash.
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::add_through_shortcuts(std::span<const Key> keys, std::size_t base,
+                                                 Pos* ids, const Key* ahead) {
+  if (!has_shortcuts_) renew_shortcuts();
+  const std::size_t known = size_;
+  auto size = static_cast<Pos>(known);
+  std::size_t misses = 0;
+  Group* const groups = groups_.data();
+  const std::uint64_t multiplier = multiplier_;
+  const auto add_key = [&](std::size_t i) {
+    const Key key = keys[i];
+    std::uint8_t& shortcut = shortcuts_[key * multiplier >> (64 - shortcut_bits)];
+    Pos id = shortcut;
+    if (groups[id].key == key) [[likely]] {
+      ++groups[id].count;
+    } else {
+      ++misses;
+      id = find_or_add(slots_, groups, size, hash32(key, seed_),
+                       {key, 1, static_cast<Pos>(base + i)});
+      shortcut = static_cast<std::uint8_t>(id);  // An id that is cut short is still some group's.
+    }
+    ids[i] = id;
+  };
+  std::size_t i = 0;
+  for (; i + line_keys <= keys.size(); i += line_keys) {
+    __builtin_prefetch(ahead + i);
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < line_keys; ++j) add_key(i + j);
+  }
+  for (; i < keys.size(); ++i) add_key(i);
+  size_ = size;
+  // This is twice as many misses as a random hash has on average.
+  has_shortcuts_ = misses - (size_ - known) <= keys.size() * size_ / shortcuts_.size();
+}
+
+template <class Key, class Pos>
+void GroupTable<Key, Pos>::renew_shortcuts() {
+  multiplier_ = detail::hash(multiplier_, seed_ + 1) | 1;
+  shortcuts_.fill(0);
+  for (std::size_t id = size_; id-- > 0;) {
+    shortcuts_[groups_[id].key * multiplier_ >> (64 - shortcut_bits)] =
+        static_cast<std::uint8_t>(id);
+  }
 }
 
 template <class Key, class Pos>
@@ -195,6 +246,7 @@ detail::Scratch<Pos> GroupTable<Key, Pos>::sort() {
         new_id[id] = static_cast<Pos>(rank);
       });
   groups_ = std::move(groups);
+  has_shortcuts_ = false;
   make_room(room_);
   return new_id;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -70,11 +71,15 @@ class GroupTable {
     }
   };
 
+  static constexpr unsigned shortcut_bits = 12;
   static constexpr unsigned pos_bits = 8 * sizeof(Pos);
   static constexpr Pos occupied = Pos{1} << (pos_bits - 1);
 
   static Pos find_or_add(Slots slots, Group* groups, Pos& size, std::uint32_t hash, Group added);
   void add_each(std::span<const Key> keys, std::size_t base, Pos* ids, const Key* ahead);
+  void add_through_shortcuts(std::span<const Key> keys, std::size_t base, Pos* ids,
+                             const Key* ahead);
+  void renew_shortcuts();
   void guess_and_correct(std::span<const Key> keys, std::size_t base, Pos* ids, const Key* ahead);
   template <Residence Where>
   void guess(std::span<const Key> keys, Pos* ids, const Key* ahead, Guesses& guesses);
@@ -91,6 +96,10 @@ class GroupTable {
   std::size_t room_ = 0;
   std::size_t max_groups_ = 0;
   bool mostly_new_ = true;  ///< Whether nearly all keys of the last block were new.
+  /// While the groups are few, this holds the likely id of a key, by a hash of one multiplication.
+  std::array<std::uint8_t, std::size_t{1} << shortcut_bits> shortcuts_;
+  std::uint64_t multiplier_;
+  bool has_shortcuts_ = false;
 };
 
 }  // namespace uniq::cpu
