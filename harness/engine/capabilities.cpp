@@ -29,6 +29,8 @@ constexpr auto python_peers = std::to_array<PythonPeer>({
     {"numpy_sort", "NumPy's sort and a mask, for the values alone"},
     {"pandas", "pandas.factorize and numpy.bincount"},
     {"arrow", "Arrow's dictionary_encode and numpy.bincount"},
+    {"arraykit", "arraykit.factorize and numpy.bincount"},
+    {"fastremap", "fastremap.unique, for integers"},
     {"polars", "Polars' unique or group_by, and a join for the inverse", uniq::Device::cpu,
      /*fixes_threads=*/true},
     {"polars_rank", "Polars' dense rank as the inverse, and numpy.bincount", uniq::Device::cpu,

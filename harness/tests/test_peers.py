@@ -1,6 +1,6 @@
 """The Python worker, with the real libraries on the CPU and a stand-in for CuPy.
 
-Debian has NumPy, pandas and PyTorch, and the tests' own environment has Arrow and Polars.
+Debian has NumPy, pandas and PyTorch, and the tests' own environment has the other CPU peers.
 TensorFlow is tested if scripts/peers has installed it, or scripts/test has, as it does in CI.
 """
 
@@ -185,6 +185,8 @@ def test_torch_declines_a_dtype_that_only_its_small_sort_takes(uniqbench, monkey
         ("numpy_sort", "v-v"),
         ("pandas", "iii"),
         ("arrow", "iii"),
+        ("arraykit", "iii"),
+        ("fastremap", "a-a"),
         ("polars", "aaa"),
         ("tensorflow", "-ii"),
     ],
@@ -252,6 +254,26 @@ def test_a_peer_that_fails_costs_only_its_cells(planted, monkeypatch, fault, sta
     assert [cell["status"] for cell in cells] == ["ok", status] * 2
     assert reason in cells[1]["reason"]
     assert cells[1]["repeat"].startswith("UNIQBENCH_PYTHON=")
+
+
+@pytest.mark.parametrize("python", PYTHONS[:2])
+def test_pandas_takes_strings_as_objects_and_as_arrow(uniqbench, monkeypatch, python):
+    monkeypatch.setenv("UNIQBENCH_PYTHON", str(python))
+    outputs = [[], ["counts"], ["inverse", "counts"]]
+    sweep = {"dtype": "string", "size": 5e4, "distinct": 99, "outputs": outputs}
+    _, cells = uniqbench.sweep(sweep | {"order": ["sorted", "first"]}, backends="pandas")
+    assert [cell["status"] for cell in cells] == ["ok"] * 6
+
+
+def test_torch_takes_rows_unless_they_have_nans(uniqbench):
+    np.save(uniqbench.folder / "rows.npy", np.arange(60).reshape(5, 6, 2) % 4)
+    np.save(uniqbench.folder / "nans.npy", [[np.nan, 1], [np.nan, 1]])
+    _, cells = uniqbench.sweep(
+        {"input": "rows.npy", "axis": [0, 1], "order": ["sorted", "consecutive"]},
+        {"input": "nans.npy", "axis": 0, "nan": "distinct"},
+        backends="torch",
+    )
+    assert [cell["status"] for cell in cells] == ["ok"] * 4 + ["unsupported"]
 
 
 def test_arrow_takes_strings(uniqbench, monkeypatch):

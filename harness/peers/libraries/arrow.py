@@ -4,15 +4,14 @@ import importlib
 
 from task import Keys, Task, decline_if
 
-from libraries.base import Array, HostLibrary, Peer
+from libraries.base import Array, Peer, StringLibrary
 
 
-class Arrow(HostLibrary):
+class Arrow(StringLibrary):
     orders = ("sorted", "first", "any")
     index_types = ("int32", "int64")
     nan_rules = ("bitwise",)
     missing_dtypes = ("float16", "bfloat16")
-    takes_strings = True
     keeps_bool_bytes = False
 
     @classmethod
@@ -36,19 +35,6 @@ class Arrow(HostLibrary):
         _, offsets, data = strings.buffers()
         ends = self.numpy.frombuffer(offsets, "i8", len(strings) + 1)
         return self.to_bytes(ends), memoryview(data or b"").cast("B")[: ends[-1]]
-
-    def input_bytes(self, array: Array) -> bytes:
-        if self.task.dtype != "string":
-            return super().input_bytes(array)
-        return b"".join(self.offsets_and_data(array))
-
-    def output_bytes(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
-        if self.task.dtype != "string":
-            return super().output_bytes(arrays)
-        values = arrays.pop("values")
-        outputs = {name: self.to_bytes(array) for name, array in arrays.items()}
-        outputs["offsets"], outputs["values"] = self.offsets_and_data(values)
-        return len(values), outputs
 
     def indices(self, array: Array) -> Array:
         return self.numpy.asarray(array, self.task.index_type)

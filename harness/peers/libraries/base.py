@@ -125,6 +125,29 @@ class HostLibrary(Library):
         return memoryview(self.numpy.ascontiguousarray(array).ravel().view("u1"))
 
 
+class StringLibrary(HostLibrary):
+    """A CPU library that also takes strings, in an array type of its own."""
+
+    takes_strings = True
+
+    @abstractmethod
+    def offsets_and_data(self, strings: Array) -> tuple[memoryview, memoryview]:
+        """Returns the n + 1 offsets of int64, and the bytes, of an array of strings."""
+
+    def input_bytes(self, array: Array) -> bytes:
+        if self.task.dtype != "string":
+            return super().input_bytes(array)
+        return b"".join(self.offsets_and_data(array))
+
+    def output_bytes(self, arrays: dict[str, Array]) -> tuple[int, dict[str, memoryview]]:
+        if self.task.dtype != "string":
+            return super().output_bytes(arrays)
+        values = arrays.pop("values")
+        outputs = {name: self.to_bytes(array) for name, array in arrays.items()}
+        outputs["offsets"], outputs["values"] = self.offsets_and_data(values)
+        return len(values), outputs
+
+
 @dataclass
 class Peer:
     #: The name under which the library is imported.

@@ -10,6 +10,7 @@ from libraries.base import Array, Call, Library, Peer, Stopwatch
 
 class Torch(Library):
     orders = ("sorted", "any", "consecutive")
+    nan_rules_in_rows = ("distinct",)
     keeps_bool_bytes = False
     #: Where the operator runs. If the keys are elsewhere, copying them is part of the call.
     device = "cpu"
@@ -17,6 +18,10 @@ class Torch(Library):
     @classmethod
     def prepare(cls, task: Task) -> None:
         decline_if("first_index" in task.outputs, "it has no first index")
+        if task.has_rows:
+            decline_if(any(keys.size == 0 for keys in task.inputs), "it takes no empty rows")
+            has_nan = task.is_float and any(task.has_nan(keys.data) for keys in task.inputs)
+            decline_if(has_nan, "it gives rows with NaNs no order")
         # Our library and NumPy use huge pages too.
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
@@ -27,7 +32,12 @@ class Torch(Library):
             raise Failure("unavailable", "this PyTorch cannot use a GPU")
         self.keys_device = "cuda" if self.keys_on_gpu else "cpu"
         self.names = ["values", *(name for name in ("inverse", "counts") if name in task.outputs)]
-        self.options = {"return_inverse": self.inverse, "return_counts": self.counts}
+        self.options: dict[str, object] = {
+            "return_inverse": self.inverse,
+            "return_counts": self.counts,
+        }
+        if task.has_rows:
+            self.options["dim"] = task.axis
         self.operator = module.unique_consecutive
         if task.order != "consecutive":
             self.operator = module.unique
@@ -38,7 +48,10 @@ class Torch(Library):
         probe_size = max(2, min(task.size, 2**16))
         try:
             self.dtype = getattr(module, task.dtype)
-            self.operator(module.zeros(probe_size, dtype=self.dtype, device=self.device))
+            if task.has_rows:
+                self.operator(module.zeros(2, 2, dtype=self.dtype, device=self.device), dim=0)
+            else:
+                self.operator(module.zeros(probe_size, dtype=self.dtype, device=self.device))
         except (AttributeError, RuntimeError) as error:
             # PyTorch 1 raises a plain RuntimeError, so only the text shows the cause.
             is_missing = isinstance(error, AttributeError) or "not implemented" in str(error)
@@ -62,7 +75,7 @@ class Torch(Library):
     def to_bytes(self, array: Array) -> memoryview:
         if array.numel() == 0:
             return memoryview(b"")
-        return memoryview(array.contiguous().view(self.module.uint8).cpu().numpy())
+        return memoryview(array.contiguous().view(-1).view(self.module.uint8).cpu().numpy())
 
     def cold_stopwatch(self, flush_bytes: int) -> Stopwatch:
         cuda = self.module.cuda
