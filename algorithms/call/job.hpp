@@ -71,11 +71,13 @@ class Job {
     }
   }
 
+  bool has_integers() const { return codec_.encoding == Encoding::integer; }
+
   /// The input's elements, not encoded.
   const Key* elements() const { return bits_; }
 
   // Unlike `load`, these two do not notice an element that needs the fix-up. So a backend must
-  // still load every key.
+  // still load every key, unless they are integers.
   Key key_of(Key element) const { return codec_.encode(element); }
   Key key_at(std::size_t position) const { return key_of(bits_[position]); }
 

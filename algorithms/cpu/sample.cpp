@@ -78,7 +78,7 @@ std::size_t Sample<Key>::groups() const {
 /// number of keys. The truth usually lies between that and the lower bound.
 template <class Key>
 std::size_t Sample<Key>::groups_allowing_for_skew() const {
-  constexpr double skewed = 8;
+  constexpr double skewed = 3;
   const Tally counted = tally();
   const double low = lower_bound(counted);
   const auto size = static_cast<double>(keys_.size());

@@ -33,11 +33,6 @@ class BucketSorter {
   void sort(std::span<const Word> keys, Word* sorted, std::uint32_t* ranks);
 
  private:
-  struct Buckets;
-
-  Buckets distribute(std::span<const Word> keys, Word* sorted, std::uint32_t* ranks);
-  template <class Repair>
-  static void for_each_unsorted(const Buckets& buckets, std::span<Word> keys, Repair repair);
   void sort_bucket(std::span<Word> keys, std::uint32_t* origins);
 
   const CallState& state_;

@@ -26,6 +26,10 @@ const std::array spreads{
     Spread{"Even", [](std::mt19937_64& random, std::size_t) -> std::uint64_t { return random(); }},
     Spread{"Repeated", [](std::mt19937_64& random,
                           std::size_t size) { return spread(random() % (size / 3 + 1)); }},
+    Spread{"RareRepeats",
+           [](std::mt19937_64& random, std::size_t size) {
+             return spread(random() % 400 == 0 ? 0 : random() % (400 * size));
+           }},
     Spread{"FewGroups", [](std::mt19937_64& random, std::size_t) { return spread(random() % 40); }},
     Spread{"AroundZero",
            [](std::mt19937_64& random, std::size_t size) -> std::uint64_t {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "call/hash.hpp"
 #include "cpu/hash32.hpp"
@@ -35,7 +34,7 @@ std::size_t keep_losers(const Word* keys, const std::uint32_t* first_of, std::ui
 }  // namespace
 
 template <class Word>
-auto RepeatFinder<Word>::find(std::span<const Word> keys) -> Found {
+auto RepeatFinder<Word>::find(std::span<const Word> keys) -> Repeats {
   const bool narrow = keys.size() <= state_.tuning.narrow_slot_keys;
   return narrow ? find_with(keys, narrow_table_) : find_with(keys, wide_table_);
 }
@@ -43,14 +42,13 @@ auto RepeatFinder<Word>::find(std::span<const Word> keys) -> Found {
 template <class Word>
 template <class Slot>
 auto RepeatFinder<Word>::find_with(std::span<const Word> keys, detail::Scratch<Slot>& slots)
-    -> Found {
+    -> Repeats {
   const std::size_t size = keys.size();
   const std::size_t stride = size + detail::simd::list_padding;
   std::uint32_t* const first_of = memory_.at_least(state_.pool, 4 * stride);
   std::uint32_t* const list = first_of + stride;
   std::uint32_t* const homes = list + stride;
   Slot* const table = slots.at_least(state_.pool, std::size_t{1} << table_bits(size));
-  // Hashes that had a hand in choosing these keys, such as a partition's, have other seeds.
   std::uint64_t seed = detail::hash_seed();
 
   detail::vectorised([=, shift = 32 - table_bits(size)] {
@@ -63,19 +61,29 @@ auto RepeatFinder<Word>::find_with(std::span<const Word> keys, detail::Scratch<S
   });
   const std::size_t moved = detail::simd::list_moved_points({first_of, size}, list);
   std::size_t losers = keep_losers(keys.data(), first_of, list, moved, homes);
+  std::size_t repeats = moved - losers;
 
-  // All copies of a key lose together. The first loser always wins the next round, so this ends.
+  // All copies of a key lose together. The first loser always wins the next round, so this ends. A
+  // winner is never compared with itself, which could fail if the keys are changing.
   while (losers > 0) {
     seed = detail::hash(seed, 2);
     const unsigned shift = 32 - std::min(table_bits(size), table_bits(2 * losers));
-    detail::vectorised([=] {
+    const std::size_t still_moved = detail::vectorised([=] {
       for (std::size_t j = 0; j < losers; ++j) homes[j] = hash32(keys[list[j]], seed) >> shift;
       for (std::size_t j = losers; j > 0; --j) table[homes[j - 1]] = static_cast<Slot>(list[j - 1]);
       for (std::size_t j = 0; j < losers; ++j) first_of[list[j]] = table[homes[j]];
+      std::size_t count = 0;
+      for (const std::uint32_t i : std::span(list, losers)) {
+        list[count] = i;
+        count += first_of[i] != i ? 1 : 0;
+      }
+      return count;
     });
-    losers = keep_losers(keys.data(), first_of, list, losers, homes);
+    losers = keep_losers(keys.data(), first_of, list, still_moved, homes);
+    repeats += still_moved - losers;
   }
-  return {{first_of, size}, {list, detail::simd::list_moved_points({first_of, size}, list)}};
+  if (repeats > 0) detail::simd::list_moved_points({first_of, size}, list);
+  return {{first_of, size}, {list, repeats}};
 }
 
 template class RepeatFinder<std::uint32_t>;

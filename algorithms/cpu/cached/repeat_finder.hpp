@@ -9,6 +9,13 @@
 
 namespace uniq::cpu {
 
+struct Repeats {
+  /// For each key, the index of the first key that equals it.
+  std::span<const std::uint32_t> first_of;
+  /// The indices of the keys that equal an earlier key, in ascending order.
+  std::span<const std::uint32_t> repeats;
+};
+
 /// Finds the first occurrence of each key in an array that fits the cache, and reuses its scratch
 /// memory from one array to the next.
 ///
@@ -18,25 +25,19 @@ namespace uniq::cpu {
 /// again with another hash. So the table is never cleared, grown or probed, and no branch depends
 /// on a key.
 ///
-/// `Word` has 32 or 64 bits. An array must have at least 1 key, and fewer than 2^30.
+/// `Word` has 32 or 64 bits. An array must have at least 1 key, and fewer than 2^30. If the keys
+/// change meanwhile, `first_of` still names only keys that it takes for first ones.
 template <class Word>
 class RepeatFinder {
  public:
   explicit RepeatFinder(const detail::CallState& state) : state_(state) {}
 
-  /// The arrays are valid until the next call of `find`.
-  struct Found {
-    /// For each key, the index of the first key that equals it.
-    std::span<const std::uint32_t> first_of;
-    /// The indices of the keys that equal an earlier key, in ascending order.
-    std::span<const std::uint32_t> repeats;
-  };
-
-  Found find(std::span<const Word> keys);
+  /// The result is valid until the next call.
+  Repeats find(std::span<const Word> keys);
 
  private:
   template <class Slot>
-  Found find_with(std::span<const Word> keys, detail::Scratch<Slot>& table);
+  Repeats find_with(std::span<const Word> keys, detail::Scratch<Slot>& slots);
 
   const detail::CallState& state_;
   detail::Scratch<std::uint32_t> memory_;

@@ -52,8 +52,9 @@ class SortedGroups {
           id_of_rank[i] = id;
         }
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < size; ++i)
+        for (std::size_t i = 0; i < size; ++i) {
           ids[i] = static_cast<std::uint32_t>(id_of_rank[ids[i]]);
+        }
       });
     }
 #pragma GCC unroll 8
