@@ -115,7 +115,7 @@ def test_a_sweep_is_the_product_of_its_axes(uniqbench):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_are_valid(uniqbench, path):
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
-    if path.stem == "patterned":
+    if path.stem in ("patterned", "batch"):
         keys = ["--size", "100", "--out", uniqbench.folder / "build/patterned"]
         script = REPOSITORY / "scripts/dev/patterned-keys"
         subprocess.run([sys.executable, script, *keys], check=True)

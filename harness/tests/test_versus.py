@@ -51,12 +51,11 @@ def test_the_run_says_which_backends_are_ours(versus):
 
 
 def test_a_run_that_records_no_origins_is_read_too(versus):
-    run = REPOSITORY / "results/targets/fixed-backends"
-    assert "| flat_hash |" in versus(run, "--against", "ours").stdout
-    assert "no workload has times" in versus.refusal(run)
     store(versus.folder, {"a": {"auto": 10, "direct": 20}})
-    (versus.folder / "run.json").write_text('{"origins": {}}')
-    assert "| direct |" in versus(".", "--against", "ours").stdout
+    for manifest in ("{}", '{"origins": {}}'):
+        (versus.folder / "run.json").write_text(manifest)
+        assert "| direct |" in versus(".", "--against", "ours").stdout
+        assert "no workload has times" in versus.refusal(".")
 
 
 def test_a_failure_of_auto_or_a_damaged_run_gives_no_figure(versus):
