@@ -53,13 +53,20 @@ bool has_few_groups(const detail::Job<Key>& job) {
   return 2 * probe_stride * known > job.size;
 }
 
+/// One array takes more scratch memory than the other routes, so a tight limit rules it out.
+template <class Key>
+bool has_room_for_one_array(const detail::Job<Key>& job) {
+  constexpr std::size_t most_bytes_per_key = 128;
+  return job.pool.limit() / most_bytes_per_key >= job.size;
+}
+
 template <class Key, class Pos>
 struct Auto {
   static void run(detail::Job<Key>& job) {
     const detail::Tuning& tuning = job.tuning;
     if (job.size <= tuning.unsampled_size) {
       if (brute_force_route(job)) return;
-      if (has_few_groups(job)) {
+      if (has_few_groups(job) || !has_room_for_one_array(job)) {
         table_route<Key, Pos>(job, {.expected_groups = job.size / probe_stride});
       } else {
         cached_route(job);
@@ -80,7 +87,7 @@ struct Auto {
 
     if (groups <= std::min(job.size / tuning.table_keys_per_group, tuning.table_groups)) {
       table_or_larger(job, sample, groups);
-    } else if (job.size <= tuning.cached_keys &&
+    } else if (job.size <= tuning.cached_keys && has_room_for_one_array(job) &&
                detail::workers_for(job.call, job.size) < partition_workers) {
       cached_route(job);
     } else {

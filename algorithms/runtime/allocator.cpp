@@ -1,5 +1,6 @@
 #include "runtime/allocator.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -63,4 +64,9 @@ void* host_allocate(std::size_t bytes) {
 
 }  // namespace uniq::detail
 
-void uniq::release_kept_memory() noexcept { detail::kept_blocks.release(); }
+void uniq::release_kept_memory() noexcept {
+  detail::kept_blocks.release();
+#ifdef __GLIBC__
+  malloc_trim(0);  // A kept block may have held free memory below it in the heap.
+#endif
+}

@@ -38,6 +38,7 @@ class Pool {
   void charge(std::size_t bytes);
   void refund(std::size_t bytes) noexcept;
 
+  std::size_t limit() const { return limit_; }
   std::size_t held() const { return held_; }
   std::size_t peak() const { return peak_; }
 

@@ -163,6 +163,19 @@ TEST(OneArrayRoute, GivesWayToATableForFewGroupsAndToPartitionsForManyThreads) {
   EXPECT_EQ(route_of(series(140'000, spread), Order::first, 4), "hash partitions");
 }
 
+TEST(OneArrayRoute, GivesWayIfItMightNotFitTheWorkspacesLimit) {
+  for (const Order order : {Order::sorted, Order::first}) {
+    Workspace workspace(5 << 20);
+    for (const std::size_t size : {300'000, 200'000, 150'000, 40'000}) {
+      const Options options{.order = order, .inverse = true, .threads = 1};
+      EXPECT_EQ(
+          run(default_backend(), DType::int64, series(size, spread), options, workspace).mismatch,
+          "");
+      EXPECT_EQ(workspace.route().starts_with("one array"), size == 40'000);
+    }
+  }
+}
+
 TEST(OneArrayRoute, IsTakenForSkewedKeysThatALowerBoundTakesForFewGroups) {
   // The chance of the key k falls as 1/k, and about a third of the keys are distinct.
   const Bits keys = series(30'000, [](std::size_t i) {

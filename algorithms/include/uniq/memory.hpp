@@ -46,7 +46,7 @@ class Allocation {
 };
 
 /// The library keeps up to 64 MiB of the host memory that outputs and workspaces have freed, so
-/// that the next call need not fault its pages in again. This hands that memory back to malloc.
+/// that the next call need not fault its pages in again. This hands that memory back to the system.
 void release_kept_memory() noexcept;
 
 }  // namespace uniq
