@@ -176,5 +176,5 @@ def test_peers_take_rows_runs_and_changing_lengths_where_they_can(uniqbench, mon
         {"padded": True},
         backends=["numpy", "torch"],
     )
-    assert [cell["status"] == "ok" for cell in cells] == [1, 0, 0, 1, 1, 1, 0, 0]
+    assert [cell["status"] == "ok" for cell in cells] == [1, 1, 0, 1, 1, 1, 0, 0]
     assert {cell["status"] for cell in cells} == {"ok", "unsupported"}
