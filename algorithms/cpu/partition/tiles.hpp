@@ -143,10 +143,10 @@ class Tiles {
   }
 
   /// Whether a partition with `size` keys is better grouped with a table than as one array. That is
-  /// so if it is too large, as it is with a hot key, or if the one before it had few groups.
+  /// so if it is far larger than most, as with a hot key, or if the one before it had few groups.
   bool suits_a_table(std::size_t size, PartitionSize previous) const {
     const detail::Tuning& tuning = job_.tuning;
-    return size > std::min(tuning.cached_keys, 3 * job_.size / partitions_) ||
+    return size > std::min(max_array_keys, 3 * job_.size / partitions_) ||
            previous.groups * tuning.table_keys_per_group < previous.keys;
   }
 
@@ -169,6 +169,8 @@ class Tiles {
   }
 
  private:
+  /// The most keys that can be hashed or sorted as one array.
+  static constexpr std::size_t max_array_keys = std::size_t{1} << 29;
   static constexpr std::size_t tiles_ahead = 2;
   static constexpr std::size_t cache_line = 64;
 
