@@ -16,20 +16,12 @@ class ArrayKit(HostLibrary):
         decline_if("first_index" in task.outputs, "it has no first index")
 
     def unique(self, keys: Array) -> dict[str, Array]:
-        np = self.numpy
-        values, inverse = self.module.factorize(keys)
-        outputs = {"counts": np.bincount(inverse)} if self.counts else {}
-        if self.sorted and not self.task.outputs:
-            values = np.sort(values)
-        elif self.sorted:  # This is faster than arraykit's own `sort=True`.
-            order = np.argsort(values)
-            values = values[order]
-            outputs = {name: array[order] for name, array in outputs.items()}
-            if self.inverse:
-                ranks = np.empty_like(order)
-                ranks[order] = np.arange(len(order))
-                inverse = ranks.take(inverse)
-        return outputs | {"values": values} | ({"inverse": inverse} if self.inverse else {})
+        if not self.task.outputs:
+            values, _ = self.module.factorize(keys)
+            return {"values": self.numpy.sort(values) if self.sorted else values}
+        values, inverse = self.module.factorize(keys, sort=self.sorted)
+        counts = {"counts": self.numpy.bincount(inverse)} if self.counts else {}
+        return {"values": values} | counts | ({"inverse": inverse} if self.inverse else {})
 
 
 PEER = Peer("arraykit", ArrayKit)

@@ -74,24 +74,16 @@ def first_order(threads: int | None) -> Iterator[Case]:
 
 
 def sorted_with_inverse(threads: int | None) -> Iterator[Case]:
-    arraykit, torch = map(importlib.import_module, ("arraykit", "torch"))
+    arraykit, pd, torch = map(importlib.import_module, ("arraykit", "pandas", "torch"))
     if threads:
         torch.set_num_threads(threads)
 
-    def factorize_and_sort(x: Array) -> tuple[Array, ...]:
-        values, inverse = arraykit.factorize(x)
-        order = np.argsort(values)
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order))
-        return values[order], ranks.take(inverse), np.bincount(inverse)[order]
-
-    pd = importlib.import_module("pandas")
     outputs: dict[str, Any] = {"return_inverse": True, "return_counts": True}
     rivals: dict[str, Rival] = {
         "NumPy": (partial(np.unique, **outputs), np.asarray),
         "PyTorch": (partial(torch.unique, **outputs), torch.from_numpy),
         "pandas": (lambda x: counted(*pd.factorize(x, sort=True)[::-1]), np.asarray),
-        "arraykit": (factorize_and_sort, np.asarray),
+        "arraykit": (lambda x: counted(*arraykit.factorize(x, sort=True)), np.asarray),
     }
     return cases(3.5, partial(uniqbench.unique, threads=threads), rivals)
 
