@@ -10,6 +10,11 @@ target_link_libraries(tbb_neighbour PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 
 set(UNIQ_TORCH2_PYTHON "" CACHE FILEPATH "A Python of the same version with PyTorch 2, pytest and Hypothesis")
 
+# Python looks in the current folder first, and this one holds the emulated package. The tests
+# therefore run with -P, and in another folder for the sake of the Pythons that they start.
+set(work ${CMAKE_CURRENT_BINARY_DIR}/work)
+file(MAKE_DIRECTORY ${work})
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
@@ -22,7 +27,8 @@ foreach(script IN LISTS scripts)
   if(name MATCHES "^python_torch_(operators|job)$" AND UNIQ_TORCH2_PYTHON)
     set(python ${UNIQ_TORCH2_PYTHON})
   endif()
-  add_test(NAME ${name} COMMAND ${python} -m pytest -q -rfEs -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND ${python} -P -m pytest -q -rfEs -p no:cacheprovider ${script}
+           WORKING_DIRECTORY ${work})
   set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 5) # The whole file was skipped.
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     PYTHONPATH=${path} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 UNIQBENCH_PYTHON=
