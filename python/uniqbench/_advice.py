@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from uniqbench._program import EXIT_BAD_INPUT
 from uniqbench._recording import read_recording
 from uniqbench._replay import replay
 
 Json = dict[str, Any]
-
-EXIT_BAD_INPUT = 2
 
 
 def advise(folder: Path) -> Json:

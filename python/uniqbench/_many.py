@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from numpy import ndarray
 
@@ -39,31 +39,21 @@ def unique_many(
     The arguments after `inputs`, and the errors, are those of `unique`.
     """
     options = (order, nan, inverse, counts, first_index, axis, index_type, backend, threads)
+    keywords: dict[str, Any] = {
+        "like": like,
+        "padded": padded,
+        "positions": positions,
+        "size": size,
+        "fill_value": fill_value,
+        "workspace": workspace,
+    }
     if is_traced():
-        return untraced(unique_many)(
-            inputs,
-            *options,
-            like=like,
-            padded=padded,
-            positions=positions,
-            size=size,
-            fill_value=fill_value,
-            workspace=workspace,
-        )
+        return untraced(unique_many)(inputs, *options, **keywords)
     inputs = _listed(inputs)
 
     def call_alone(number: int) -> Result:
         try:
-            return unique(
-                inputs[number],
-                *options,
-                like=like,
-                padded=padded,
-                positions=positions,
-                size=size,
-                fill_value=fill_value,
-                workspace=workspace,
-            )
+            return unique(inputs[number], *options, **keywords)
         except (TypeError, ValueError) as error:
             error.args = (f"input {number}: {error}",)
             raise

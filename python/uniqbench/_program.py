@@ -16,6 +16,10 @@ from uniqbench import _core
 # It lies beside the compiled module. In an editable install, that is not this file's folder.
 PROGRAM = Path(_core.__file__).parent / "bin" / "uniqbench"
 
+#: The exit code if a backend was wrong or failed. The others can still be recommended.
+EXIT_FINDING = 1
+EXIT_BAD_INPUT = 2
+
 #: The exception for each kind of error that the program reports.
 ERRORS = {"input": ValueError, "memory": MemoryError, "environment": OSError}
 

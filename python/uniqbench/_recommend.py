@@ -14,12 +14,9 @@ from typing import Any
 import numpy as np
 
 from uniqbench._key_files import save_keys
-from uniqbench._program import flags_of, run_program
+from uniqbench._program import EXIT_BAD_INPUT, EXIT_FINDING, flags_of, run_program
 from uniqbench._segments import host_offsets
 
-#: The exit code if a backend was wrong or failed. The others can still be recommended.
-EXIT_FINDING = 1
-EXIT_BAD_INPUT = 2
 #: What the program's messages call the keys on its standard input.
 INPUT_NAMES = re.compile(r"standard input|/dev/stdin/\d+|^-(?= )|input=-\S*")
 PathLike = str | os.PathLike[str]
