@@ -202,7 +202,10 @@ nb::capsule Block::release() {
 }
 
 uniq::Options options_for(const Input& input, const Settings& settings) {
-  return settings.options(seen_dtype(input), input.shape.size());
+  uniq::Options options = settings.options(seen_dtype(input), input.shape.size());
+  // The library cannot fill strings, so the package does that afterwards.
+  if (input.dtype == uniq::DType::string) options.fill_value.reset();
+  return options;
 }
 
 const uniq::Backend& backend_for(const Input& input, const Settings& settings,

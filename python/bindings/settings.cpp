@@ -81,6 +81,10 @@ uniq::Options Settings::options(uniq::DType dtype, std::size_t rank) const {
   if (axis_) axis = from_the_front(*axis_, rank);
   const uniq::Options base = preset_ != nullptr ? preset_->options(dtype, rank, axis)
                                                 : uniq::Options{.inverse = true, .counts = true};
+  const bool padded = padded_.value_or(base.padded);
+  if (fill_value_ && !size_ && !padded) {
+    throw std::invalid_argument("fill_value pads nothing without a size; give size or padded=True");
+  }
   return {.order = order_.value_or(base.order),
           .nan = nan_.value_or(base.nan),
           .index_type = index_type_.value_or(base.index_type),
@@ -89,7 +93,7 @@ uniq::Options Settings::options(uniq::DType dtype, std::size_t rank) const {
           .first_index = first_index_.value_or(base.first_index),
           .threads = threads(),
           .axis = axis,
-          .padded = padded_.value_or(base.padded),
+          .padded = padded,
           .positions = positions_.value_or(false),
           .size = size_,
           .fill_value = fill_value_,

@@ -176,6 +176,8 @@ def test_a_fill_value_may_be_any_scalar_that_the_dtype_holds():
         ([1], {"fill_value": np.arange(2)}, TypeError, "fill_value must be a number"),
         (["a"], {"fill_value": 0}, TypeError, "of the kind of the keys"),
         (np.zeros(1, "M8[D]"), {"fill_value": np.datetime64(1, "s")}, ValueError, "does not fit"),
+        ([1], {"size": None, "fill_value": 0}, ValueError, "fill_value pads nothing"),
+        (["a"], {"size": None, "fill_value": "b"}, ValueError, "fill_value pads nothing"),
         ([1], {"size": -1}, ValueError, "size must be at least 0"),
         ([1], {"size": 2**62}, ValueError, r"at most 2\^56"),
         (np.empty(0), {"like": "jax"}, ValueError, "give a fill value"),
@@ -184,6 +186,8 @@ def test_a_fill_value_may_be_any_scalar_that_the_dtype_holds():
 def test_bad_padding_is_named(x, options, error, text):
     with pytest.raises(error, match=text):
         uniqbench.unique(x, **{"size": 3} | options)
+    with pytest.raises(error, match=text):
+        uniqbench.unique_many([np.asarray(x)], **{"size": 3} | options)
 
 
 def test_the_jax_preset_pads_with_the_first_group():

@@ -6,7 +6,6 @@ from uniqbench import _core
 from uniqbench._keys import filled, keys_of
 from uniqbench._result import Result
 from uniqbench._segments import host_offsets, offsets_for_tensor
-from uniqbench._strings import Strings
 from uniqbench._tensors import is_tensor, unique_tensor
 from uniqbench._torch_compile import is_traced, untraced
 
@@ -66,7 +65,7 @@ def unique(
             False.
         size: The length of `values`, `counts` and `first_index`. They hold the first groups, and
             then zeros. The inverse still numbers all the groups.
-        fill_value: What pads `values` in place of zeros, if there is a `size` or `padded`.
+        fill_value: What pads `values` in place of zeros. It needs `size` or `padded`.
         workspace: A `Workspace`, which keeps scratch memory from one call to the next.
 
     Returns:
@@ -106,7 +105,7 @@ def unique(
     library_fill, fills_later = fill_value, False
     if keys is not None and not keys.are_numbers:
         # Dates and text are filled afterwards. The zero only takes the place of JAX's padding.
-        library_fill, fills_later = None if isinstance(keys.data, Strings) else 0, True
+        library_fill, fills_later = 0, True
     # fmt: off
     settings = _core.Settings(
         order, nan, inverse, counts, first_index, axis, index_type, backend, threads, like, padded,
