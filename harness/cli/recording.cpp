@@ -32,7 +32,7 @@ bool is_recording(const std::string& path) {
 
 int recommend_from_recording(const std::string& folder, bool json, const Invocation& invocation) {
   refuse_other_flags(invocation);
-  const std::string python = default_python().empty() ? "python3" : default_python();
+  const std::string python = script_python();
   // With -P, a file such as torch.py in the current folder does not stand in for the library.
   const char* const imports = "import os; os.close(2); import uniqbench";
   if (run_child({python, "-P", "-c", imports}) != 0) {

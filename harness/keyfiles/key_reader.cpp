@@ -63,7 +63,7 @@ std::vector<KeyReader> read_with_pyarrow(const PlainFile& table, std::string_vie
   const PlainFile reply = PlainFile::in_memory(table.name);
   // The real path, because /dev/stdin and its like would name something else in the child.
   const fs::path source = table.copy ? table.path : fs::canonical(table.path);
-  const std::string python = default_python().empty() ? "python3" : default_python();
+  const std::string python = script_python();
   if (run_child({python, "-B", data_folder("peers") / "columnar.py", source, reply.path,
                  json_line(settings)}) != 0) {
     if (const std::string cause = read_file(reply.path); !cause.empty()) throw Refusal(cause);

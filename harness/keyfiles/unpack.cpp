@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/ranges.h>
-#include <sys/mman.h>
 #include <zlib.h>
 
 #include <clocale>
@@ -127,9 +126,8 @@ std::string choose_member(Archive zip, const KeyFormat& format) {
 }  // namespace
 
 PlainFile PlainFile::in_memory(const std::string& name) {
-  auto memory = std::make_shared<const Descriptor>(memfd_create("keys", MFD_CLOEXEC));
-  if (!*memory) throw EnvironmentError(with_errno("cannot hold " + name));
-  return {name, fs::canonical("/proc/self/fd") / std::to_string(memory->get()), memory};
+  MemoryFile file(name);
+  return {name, file.path, std::make_shared<const Descriptor>(std::move(file.descriptor))};
 }
 
 std::string PlainFile::start(std::size_t bytes) const {

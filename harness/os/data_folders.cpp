@@ -17,4 +17,6 @@ std::string default_python() {
   return value != nullptr ? value : "";
 }
 
+std::string script_python() { return default_python().empty() ? "python3" : default_python(); }
+
 }  // namespace uniqbench

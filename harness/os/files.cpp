@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
@@ -58,6 +59,12 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
     }
   }
   return text;
+}
+
+MemoryFile::MemoryFile(const std::string& what)
+    : descriptor(memfd_create("uniqbench", MFD_CLOEXEC)) {
+  if (!descriptor) throw EnvironmentError(with_errno("cannot hold " + what));
+  path = fs::canonical("/proc/self/fd") / std::to_string(descriptor.get());
 }
 
 std::string file_hash(const fs::path& path) {

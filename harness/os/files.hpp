@@ -62,6 +62,15 @@ std::string read_file(const fs::path& path, std::size_t max_bytes = ~std::size_t
 /// XXH3-64, as 16 hexadecimal digits.
 std::string file_hash(const fs::path& path);
 
+/// An empty file in memory, and a path by which a child process can open it too.
+struct MemoryFile {
+  /// Throws EnvironmentError, which says that `what` cannot be held.
+  explicit MemoryFile(const std::string& what);
+
+  Descriptor descriptor;
+  fs::path path;
+};
+
 // These throw EnvironmentError.
 void flush_output();
 void write_all(const Descriptor& fd, std::span<const std::byte> bytes, const fs::path& path);
