@@ -1,10 +1,13 @@
 """The HTML pages, in headless Chromium."""
 
+import itertools
 import json
+import math
 import shutil
 
 import pytest
 from conftest import made_up_cell, made_up_run
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.select import Select
@@ -107,12 +110,41 @@ def test_the_map_and_the_charts_show_the_run(uniqbench, browser):
     assert browser.texts(".square .backend") == ["auto", "auto", "simd_sort"] * 2
     browser.pick("workload", "int64 100k, 1k distinct; sorted order, inverse+counts, 1 thread")
     assert browser.chart("size")["simd_sort"] == [(10**3, 20), (10**5, 20), (10**6, 4)]
-    assert browser.chart("size")["floor"] == [(10**3, 1), (10**5, 1), (10**6, 1)]
     assert browser.chart("duplicates")["auto"] == [("0", 10), ("99", 10)]
     assert browser.chart("threads")["auto"] == [(1, 10), (2, 5)]
     assert browser.chart("memory")["auto"] == [(10**6, 1 / 1024)]
     browser.click("simd_sort")
     assert browser.texts("#workload p")[0].startswith("1,000,000 int64 keys")
+
+
+@pytest.mark.parametrize(("floor", "is_drawn"), [(0.01, False), (9, True)])
+def test_the_floor_is_a_line_only_if_it_leaves_room(uniqbench, browser, floor, is_drawn):
+    cells = [
+        made_up_cell(name, size * ns, size=size, floor_ns=size * floor)
+        for size in (1000, 2000)
+        for name, ns in (("auto", 10), ("std_set", 40))
+    ]
+    browser.open(page_of(uniqbench, cells))
+    assert browser.chart("size").get("floor") == ([(1000, 9), (2000, 9)] if is_drawn else None)
+    assert browser.value("Chart.getChart(document.querySelector('#size canvas')).scales.y.min") > 4
+    assert f"writes the outputs: {floor:.2f}" in browser.texts("#size .hint")[0]
+
+
+def test_each_chart_is_saved_as_a_sharp_and_opaque_picture(uniqbench, browser):
+    browser.open(page_of(uniqbench, sweep()))
+    downloads = {"behavior": "allow", "downloadPath": str(uniqbench.folder)}
+    browser.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    for card in "calls", "memory", "size", "duplicates", "threads":
+        width = browser.value(f"document.querySelector('#{card} canvas').width")
+        browser.driver.find_element("css selector", f"#{card} .save").click()
+        file = uniqbench.folder / f"uniqbench-{card}.png"
+        WebDriverWait(file, timeout=60, poll_frequency=0.05).until(lambda file: file.exists())
+        with Image.open(file) as image:
+            assert image.width > 3 * width
+            assert image.getchannel("A").getextrema() == (255, 255)
+            pixels = {colour[:3] for _, colour in image.getcolors(1 << 20)}
+        assert tuple(bytes.fromhex(browser.value("ui.styleOf('auto').colour")[1:])) in pixels
+        assert browser.value(f"document.querySelector('#{card} canvas').width") == width
 
 
 def test_filters_narrow_and_headings_sort(uniqbench, browser):
@@ -188,5 +220,6 @@ def test_backends_of_any_name_look_different_and_the_same_on_each_page(uniqbench
         browser.open(uniqbench.folder / f"{count}.html")
         looks[count] = browser.value(f"{names[:count]}.map(ui.styleOf)")
     assert len({look["colour"] for look in looks[8]}) == 8
-    assert len({json.dumps(look) for look in looks[30]}) == 30
+    colours = [bytes.fromhex(look["colour"][1:]) for look in looks[30]]
+    assert min(math.dist(*pair) for pair in itertools.combinations(colours, 2)) > 25
     assert looks[8][0] == looks[30][0]

@@ -1,4 +1,4 @@
-// Wraps Chart.js: it applies the page's theme, and adds whiskers and logarithmic axes.
+// Wraps Chart.js: it applies the page's theme, and adds whiskers, logarithmic axes and saving.
 const { Chart, ui } = globalThis;
 const { el, hint, card, styleOf } = ui;
 
@@ -82,12 +82,56 @@ function series(backend, points) {
   };
 }
 
+/** Breaks a text into lines of about `room` characters. */
+const wrapped = (text, room) =>
+  text.match(new RegExp(`\\S.{0,${room}}(?=\\s|$)|\\S{1,${room}}`, "g")) ?? [];
+
+// A saved chart has this many pixels to one of the page, which is about 300 to the inch.
+const savedScale = 3;
+
+/** Downloads the chart as a PNG, with its headings and on the card's colour. */
+function save(canvas, name, title, subtitle) {
+  const chart = Chart.getChart(canvas);
+  const shownScale = chart.options.devicePixelRatio;
+  const rescale = (scale) => {
+    chart.options.devicePixelRatio = scale;
+    chart.resize();
+  };
+  const [margin, leading] = [12, 17];
+  const lines = wrapped(subtitle, Math.floor(chart.width / 7.5));
+  const top = margin + leading * (lines.length + 1.5);
+  const image = el("canvas", {
+    width: savedScale * (chart.width + 2 * margin),
+    height: savedScale * (top + chart.height + margin),
+  });
+  const context = image.getContext("2d");
+  context.fillStyle = themed("--card");
+  context.fillRect(0, 0, image.width, image.height);
+  context.scale(savedScale, savedScale);
+  const write = (text, line, font, colour) => {
+    Object.assign(context, {
+      font: `${font} ${Chart.defaults.font.family}`,
+      fillStyle: themed(colour),
+    });
+    context.fillText(text, margin, margin + leading * line, chart.width);
+  };
+  write(title, 0.8, "bold 15px", "--ink");
+  for (const [i, line] of lines.entries()) write(line, i + 2, "12px", "--faint");
+  rescale(savedScale);
+  context.drawImage(canvas, margin, top, chart.width, chart.height);
+  rescale(shownScale);
+  el("a", { href: image.toDataURL("image/png"), download: `uniqbench-${name}.png` }).click();
+}
+
 /** A card with a chart. `draw` takes a subtitle and Chart.js's config, whose points have a `tip`. */
 function chartCard(id, title) {
   const subtitle = hint("");
   const canvas = el("canvas", { role: "img", "aria-label": title });
   const plot = el("div", { class: "plot" }, canvas);
+  const click = () => save(canvas, id, title, subtitle.textContent);
+  const button = el("button", { class: "more save", click }, "Save PNG");
   const node = card(id, title, subtitle, plot);
+  node.prepend(button);
   let latest = null;
 
   function paint() {

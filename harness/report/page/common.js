@@ -47,29 +47,77 @@ const format = {
 };
 
 // Okabe and Ito's colours for colour-blind readers, with an olive and a grey for their yellow and
-// black. Backends that share a colour differ in their points and dashes.
+// black.
 const colours = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #999933 #8a8f98".split(" ");
 const points = "circle triangle rect rectRot star crossRot cross".split(" ");
 const dashes = [[], [7, 3], [2, 3], [9, 3, 2, 3]];
 const styles = new Map();
 
-/** Gives each backend a colour, a point and a dash. A page calls this before it draws.
- *
- * A backend's name decides its first choice of colour, so it looks the same on most pages. If an
- * earlier backend has that colour, it takes the next free one. Colours repeat only once all are in
- * use, so a page names its most important backends in the first call. */
+/** A colour in Ottosson's Oklab, where a distance is about as large as the difference looks. */
+function oklab(colour) {
+  const times = (rows, vector) =>
+    rows.map((row) => row.reduce((sum, x, i) => sum + x * vector[i], 0));
+  const linear = [1, 3, 5].map(
+    (at) => (Number.parseInt(colour.slice(at, at + 2), 16) / 255) ** 2.2,
+  );
+  const cones = times(
+    [
+      [0.412, 0.536, 0.051],
+      [0.212, 0.681, 0.107],
+      [0.088, 0.282, 0.63],
+    ],
+    linear,
+  );
+  return times(
+    [
+      [0.21, 0.794, -0.004],
+      [1.978, -2.429, 0.451],
+      [0.026, 0.783, -0.809],
+    ],
+    cones.map(Math.cbrt),
+  );
+}
+
+/** The colours of three hex digits that show on a light and on a dark page, and do not glare. */
+const spareColours = Array.from({ length: 4096 }, (_, number) => {
+  const colour = `#${number.toString(16).padStart(3, "0").replace(/./g, "$&$&")}`;
+  return { colour, place: oklab(colour), room: Infinity };
+}).filter(({ place: [light, a, b] }) => light > 0.48 && light < 0.8 && Math.hypot(a, b) < 0.22);
+
+/** Keeps `room`, each spare colour's distance from the nearest one in use. */
+function take(colour) {
+  const taken = oklab(colour);
+  for (const spare of spareColours) {
+    spare.room = Math.min(spare.room, Math.hypot(...spare.place.map((x, i) => x - taken[i])));
+  }
+  return colour;
+}
+
+/** A backend's name decides its first choice of colour, so it looks the same on most pages. If an
+ * earlier backend has that colour, it takes the next free one. Once `colours` are all in use, it
+ * takes the spare colour that differs most from the others. */
+function freeColour(backend) {
+  if (styles.size >= colours.length) {
+    return spareColours.reduce((best, spare) => (spare.room > best.room ? spare : best)).colour;
+  }
+  const taken = [...styles.values()].map((style) => style.colour);
+  const hash = [...backend].reduce((sum, letter) => (31 * sum + letter.codePointAt(0)) % 997, 0);
+  let index = hash % colours.length;
+  while (taken.includes(colours[index])) index = (index + 1) % colours.length;
+  return colours[index];
+}
+
+/** Gives each backend a colour of its own, a point and a dash. A page calls this before it draws.
+ * The first colours are the easiest to tell apart, so it names its most important backends first. */
 function assignStyles(backends) {
   for (const backend of [...new Set(backends)].sort()) {
     if (styles.has(backend)) continue;
-    const round = Math.floor(styles.size / colours.length);
-    const taken = [...styles.values()].slice(round * colours.length).map((style) => style.colour);
-    const hash = [...backend].reduce((sum, letter) => (31 * sum + letter.codePointAt(0)) % 997, 0);
-    let index = hash % colours.length;
-    while (taken.includes(colours[index])) index = (index + 1) % colours.length;
+    const colour = take(freeColour(backend));
+    const index = colours.includes(colour) ? colours.indexOf(colour) : styles.size;
     styles.set(backend, {
-      colour: colours[index],
-      point: points[(index + round) % points.length],
-      dash: dashes[round % dashes.length],
+      colour,
+      point: points[index % points.length],
+      dash: dashes[Math.floor(index / colours.length) % dashes.length],
     });
   }
 }

@@ -9,8 +9,9 @@ const cells = scenarios.flatMap((scenario) =>
 );
 const axes = Object.keys(scenarios[0].axes);
 
-// The map tells its winners apart by colour, so they choose first.
+// The map tells its winners apart by colour, so they choose first. Those without a time are last.
 assignStyles(scenarios.flatMap((scenario) => scenario.best.slice(0, 1)));
+assignStyles(cells.filter((cell) => cell.ns).map((cell) => cell.backend));
 assignStyles(cells.map((cell) => cell.backend));
 
 function duplicatesOf({ distinctShare: share }) {
@@ -44,8 +45,15 @@ function perKey(scenario, ns) {
   return ns / scenario.keysPerCall;
 }
 
-/** A line for each backend, and the floor. `xOf` gives a scenario's x. */
-function timeLines(line, xOf, xAxis) {
+const logSpan = (values) => Math.log(Math.max(...values) / Math.min(...values));
+
+/** Draws a line for each backend. `xOf` gives a scenario's x. The floor is a line too if it leaves
+ * the others three quarters of the height, and otherwise the subtitle gives it. */
+function drawLines(chart, lead, line, xOf, xAxis) {
+  if (new Set(line.map(xOf)).size < 2) {
+    chart.draw("", null);
+    return;
+  }
   const ordered = [...line].sort((a, b) => a.size - b.size || a.duplicates - b.duplicates);
   const byBackend = groupBy(
     ordered.flatMap((scenario) => scenario.timed),
@@ -62,11 +70,21 @@ function timeLines(line, xOf, xAxis) {
   const floor = ordered
     .filter((scenario) => scenario.floor)
     .map((scenario) => pointOf({ scenario, backend: "floor", ns: scenario.floor }));
-  const grey = { borderColor: "#8a8f98", borderDash: [4, 4], borderWidth: 1.5 };
-  datasets.push({ label: "floor", data: floor, pointRadius: 0, pointStyle: "line", ...grey });
-  const values = datasets.flatMap((set) => set.data.flatMap(({ y, high }) => [y, high || y]));
-  const y = logAxis("time per key (ns)", format.plain, values);
-  return { type: "line", datasets, options: { scales: { x: xAxis, y } } };
+  const times = datasets.flatMap((set) => set.data.flatMap(({ low, high }) => [low, high]));
+  const floors = floor.map(({ y }) => y);
+  const sentences = [lead, "Whiskers span the quartiles."];
+  if (floors.length > 0) {
+    const ends = new Set([Math.min(...floors), Math.max(...floors)].map(format.figure));
+    const range = [...ends].join(" to ");
+    sentences.push(`The floor only reads the keys and writes the outputs: ${range} ns/key.`);
+    if (logSpan(times) >= 0.75 * logSpan([...times, ...floors])) {
+      const grey = { borderColor: "#8a8f98", borderDash: [4, 4], borderWidth: 1.5 };
+      datasets.push({ label: "floor", data: floor, pointRadius: 0, pointStyle: "line", ...grey });
+      times.push(...floors);
+    }
+  }
+  const scales = { x: xAxis, y: logAxis("time per key (ns)", format.plain, times) };
+  chart.draw(sentences.join(" ").trim(), { type: "line", datasets, options: { scales } });
 }
 
 const charts = {
@@ -76,7 +94,6 @@ const charts = {
   duplicates: chartCard("duplicates", "Time per key against duplicates"),
   threads: chartCard("threads", "Thread scaling"),
 };
-const legend = "Whiskers span the quartiles. The floor only reads the keys and writes the outputs.";
 
 function drawCalls(scenario) {
   const bars = scenario.timed.map(({ backend, ns, low, high }) => {
@@ -125,24 +142,22 @@ function drawSizes(scenario) {
     ? `${scenario.duplicates}% duplicates`
     : `${format.count(scenario.distinct)} distinct`;
   const x = logAxis("size (keys)", format.count, sizes, sizes);
-  charts.size.draw(`At ${at}. ${legend}`, sizes.length > 1 && timeLines(line, (s) => s.size, x));
+  drawLines(charts.size, `At ${at}.`, line, (other) => other.size, x);
 }
 
 function drawDuplicates(scenario) {
   const line = atItsSize(scenario);
   const x = { type: "category", title: { display: true, text: "duplicates (% of the keys)" } };
   x.labels = [...new Set(line.map((other) => other.duplicates))].sort((a, b) => a - b).map(String);
-  charts.duplicates.draw(
-    `At ${format.count(scenario.size)} keys. ${legend}`,
-    x.labels.length > 1 && timeLines(line, (other) => String(other.duplicates), x),
-  );
+  const lead = `At ${format.count(scenario.size)} keys.`;
+  drawLines(charts.duplicates, lead, line, (other) => String(other.duplicates), x);
 }
 
 function drawThreads(scenario) {
   const line = [...onItsKeys(scenario)].sort((a, b) => a.threads - b.threads);
   const counts = [...new Set(line.map((other) => other.threads))];
   const x = logAxis("threads", String, counts, counts);
-  charts.threads.draw(legend, counts.length > 1 && timeLines(line, (other) => other.threads, x));
+  drawLines(charts.threads, "", line, (other) => other.threads, x);
 }
 
 const facets = Object.fromEntries(axes.map((axis) => [axis, (scenario) => scenario.axes[axis]]));
