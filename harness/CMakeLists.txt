@@ -70,7 +70,7 @@ target_link_libraries(uniqbench_gpu PUBLIC uniqbench_oracle uniq $<$<BOOL:${UNIQ
 
 # The folders that the program reads. It finds them beside itself, or else where they are installed.
 set(UNIQBENCH_DATA_FOLDERS ${PROJECT_SOURCE_DIR}/configs ${CMAKE_CURRENT_SOURCE_DIR}/peers
-    ${CMAKE_CURRENT_SOURCE_DIR}/cli/completions)
+    ${CMAKE_CURRENT_SOURCE_DIR}/cli/completions ${PROJECT_SOURCE_DIR}/python/uniqbench/_reports)
 set(UNIQBENCH_DATA_FOLDERS ${UNIQBENCH_DATA_FOLDERS} PARENT_SCOPE)
 file(RELATIVE_PATH installed_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/uniqbench)
 target_compile_definitions(uniqbench_os PRIVATE UNIQBENCH_INSTALLED_DATA="${installed_data}")

@@ -37,7 +37,7 @@ function(add_package target)
 
   file(MAKE_DIRECTORY ${package}/bin)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/uniqbench/*.*)
-  foreach(file IN LISTS files)
+  foreach(file IN LISTS files ITEMS ${PROJECT_SOURCE_DIR}/python/uniqbench/_reports)
     get_filename_component(name ${file} NAME)
     file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
   endforeach()

@@ -12,9 +12,11 @@ stream_packages=(wordnet-base libmetis-doc)
 test_build_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-dev python3-venv git
 )
-test_run_packages=(python3-numpy python3-jsonschema python3-torch python3-pandas libbenchmark-tools)
+test_run_packages=(
+  python3-numpy python3-jsonschema python3-torch python3-pandas python3-matplotlib libbenchmark-tools
+)
 deb_packages=(dpkg-dev file)
-browser_packages=(chromium chromium-driver python3-selenium)
+browser_packages=(chromium chromium-driver python3-selenium python3-pil)
 asan_packages=(clang-22 libclang-rt-22-dev)
 # clang-tidy 22 is the first that does not run its checks over the system headers.
 lint_packages=(clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck)

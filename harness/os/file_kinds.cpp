@@ -8,9 +8,13 @@
 namespace uniqbench {
 namespace {
 
+using std::literals::operator""sv;
+
 /// How much of a file is read to recognise it. This is enough for the header of any array that we
 /// write, and for the comments before a policy's heading.
 constexpr std::size_t telling_bytes = 1 << 14;
+/// A PDF names its creator near its end, so it is read whole. No figure of ours is this large.
+constexpr std::size_t most_pdf_bytes = 1 << 22;
 
 bool starts_policy(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
@@ -42,6 +46,15 @@ bool starts_as(std::string_view text, FileKind kind) {
     case FileKind::junit:
       return text.starts_with("<?xml") && has("\n<testsuites>\n  <testsuite name=");
     case FileKind::gbench: return text.starts_with("{\n  \"context\": {\n    \"executable\": ");
+    // A paper that includes one of our figures has its marks too, but starts differently.
+    case FileKind::pdf_figure:
+      return text.starts_with("%PDF-1.4\n%\xAC\xDC \xAB\xBA\n") && has("/Creator (uniqbench)");
+    case FileKind::svg_figure:
+      return text.starts_with("<?xml") && has("?>\n<!DOCTYPE svg") &&
+             has("<dc:title>uniqbench</dc:title>");
+    case FileKind::png_figure:
+      return text.starts_with("\x89PNG") && has("tEXtSoftware\0uniqbench"sv);
+    case FileKind::latex_table: return text.starts_with("% uniqbench: ");
     case FileKind::none: break;
   }
   return false;
@@ -51,7 +64,7 @@ bool starts_as(std::string_view text, FileKind kind) {
 
 bool is_of_kind(const fs::path& file, FileKind kind) {
   if (std::error_code absent; !fs::is_regular_file(file, absent)) return false;
-  std::string start(telling_bytes, '\0');
+  std::string start(kind == FileKind::pdf_figure ? most_pdf_bytes : telling_bytes, '\0');
   try {
     start.resize(Reader(file).read(std::as_writable_bytes(std::span(start))));
   } catch (const InputError&) {

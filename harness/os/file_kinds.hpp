@@ -1,4 +1,4 @@
-// Recognises the files that our commands write, by their first bytes and never by their names.
+// Recognises the files that our commands write, by their content and never by their names.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,10 @@ enum class FileKind : std::uint8_t {
   comparison_csv,
   junit,
   gbench,
+  pdf_figure,
+  svg_figure,
+  png_figure,
+  latex_table,
 };
 
 /// NumPy closes a header's dict and then pads it with spaces. `uniqbench unique` pads before the

@@ -28,7 +28,7 @@ find_program(UNIQ_PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 if(UNIQ_SANITIZE)
   # These spend their time in scripts, Python or a browser, or on code that the others reach too.
-  list(FILTER scripts EXCLUDE REGEX "/test_(build_checks|guides|pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
+  list(FILTER scripts EXCLUDE REGEX "/test_(build_checks|figures|guides|pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 from conftest import REPOSITORY
@@ -29,10 +30,12 @@ def follow(uniqbench, page):
     return done.stdout
 
 
-def test_the_guide_to_sweeps_works(uniqbench):
+def test_the_guide_to_sweeps_works(uniqbench, monkeypatch):
+    monkeypatch.setenv("UNIQBENCH_PYTHON", sys.executable)  # It has Matplotlib.
     assert "Overall: time against the fastest" in follow(uniqbench, "guides/run-a-sweep.md")
     assert (uniqbench.folder / "my-run/report.html").exists()
     assert (uniqbench.folder / "my-run.csv").exists()
+    assert (uniqbench.folder / "figure.pdf").exists()
 
 
 def test_the_guide_to_choosing_works(uniqbench):

@@ -115,8 +115,8 @@ def test_a_command_can_be_given_twice(uniqbench, command):
 
 
 def test_report_refuses_an_ending_that_it_does_not_support(uniqbench):
-    assert "'.pdf' is not supported" in uniqbench.refusal("report", "run", "--out", "figure.pdf")
-    assert not (uniqbench.folder / "figure.pdf").exists()
+    assert "'.docx' is not supported" in uniqbench.refusal("report", "run", "--out", "figure.docx")
+    assert not (uniqbench.folder / "figure.docx").exists()
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])

@@ -128,6 +128,41 @@ def test_a_fresh_run_loads_into_pandas(tmp_path):
     assert frame.loc[0, "workload"] == "dtype=int32/size=100/distinct=5"
 
 
+def test_each_swept_axis_is_a_column_with_the_configs_values(tmp_path):
+    (tmp_path / "a=b").mkdir()
+    (tmp_path / "a=b/ids.csv").write_text("x/y,z\n1,5\n2,5\n1,5\n1,5\n")
+    sweeps = [
+        {"dtype": "int32", "size": [7, 100], "duplicate_ratio": [0.3, 0.999]},
+        {"dtype": "int64", "size": 8, "distinct": 2, "padded": [False, True], "min_size": 4},
+        {"dtype": "int64", "size": 9, "vocabularies": [3, 50]},
+        {"input": "a=b/ids.csv", "column": ["x/y", "z"], "header": True, "batch_size": 2},
+    ]
+    config = {"round_seconds": 0.0005, "backends": ["flat_hash"], "sweeps": sweeps}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    assert program("run", tmp_path / "config.json", "--out", tmp_path / "run").returncode == 0
+    records = uniqbench.load(tmp_path / "run")
+
+    def column(axis):
+        return [record[axis] for record in records]
+
+    assert column("duplicate_ratio")[:6] == [0.3, 0.999, 0.3, 0.999, 0.75, 0.75]
+    assert column("duplicate_ratio")[7:] == [0.25, 0.5]
+    assert column("padded") == [False] * 5 + [True] + [False] * 3
+    assert column("min_size") == [None] * 4 + [4, 4] + [None] * 3
+    assert column("vocabularies")[5:8] == [None, "3,50", None]
+    assert column("segments")[5:8] == [None, 2, None]
+    assert column("column")[6:] == [None, "x/y", "z"]
+    assert (column("header")[-1], column("batch_size")[-1]) == (True, 2)
+
+
+def test_a_run_of_the_first_release_has_its_axes_too():
+    records = uniqbench.load(REPOSITORY / "harness/tests/released/1/run")
+    assert records[0]["duplicate_ratio"] == 0.99
+    file = next(record for record in records if record["input"])
+    wanted = {"column": "user id", "separator": ";", "skip": "NULL", "batch_size": 2}
+    assert wanted.items() <= file.items()
+
+
 @pytest.fixture
 def run(tmp_path):
     return shutil.copytree(STORED, tmp_path / "run")

@@ -4,11 +4,12 @@ from uniqbench import numpy as numpy
 from uniqbench._core import Workspace, release_kept_memory
 from uniqbench._core import version as __version__
 from uniqbench._generate import generate
-from uniqbench._load import load
 from uniqbench._many import unique_many
 from uniqbench._policy import Policy
 from uniqbench._recommend import Recommendation, recommend
 from uniqbench._record import record
+from uniqbench._reports.figure import plot
+from uniqbench._reports.runs import load
 from uniqbench._result import Result
 from uniqbench._strings import Strings
 from uniqbench._unique import unique
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "generate",
     "load",
+    "plot",
     "recommend",
     "record",
     "release_kept_memory",

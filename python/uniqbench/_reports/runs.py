@@ -1,11 +1,27 @@
+"""Reads the folder of a stored run."""
+
 import json
 import os
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .axes import Record, add_axes
+
 SCHEMA_VERSION = 1
 REQUIRED = {"id": str, "backend": str, "status": str, "workload": dict, "request": dict}
+
+
+@dataclass(frozen=True)
+class Run:
+    config: object
+    records: list[Record]
+    warnings: list[str]
+
+    @property
+    def backends(self) -> list[str]:
+        return list(dict.fromkeys(record["backend"] for record in self.records))
 
 
 def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
@@ -14,7 +30,8 @@ def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
     Each record is one cell: one backend on one workload, with one set of options. It has the
     fields of the cell's line in `cells.jsonl`. The fields of the nested objects `workload` and
     `request` are moved to the top level. `workload` is then the workload's id, and `outputs` is a
-    string such as "inverse+counts".
+    string such as "inverse+counts". Every record also has each axis of the config that the run
+    uses, such as `duplicate_ratio`, with None where that axis does not apply.
 
     If an interrupted run left its last line incomplete, that line is skipped with a warning.
 
@@ -22,14 +39,21 @@ def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
         FileNotFoundError: There is no run in that folder.
         ValueError: The run is damaged, or a later version wrote it.
     """
+    stored = read_run(run)
+    for message in stored.warnings:
+        warnings.warn(message, stacklevel=2)
+    return stored.records
+
+
+def read_run(run: str | os.PathLike[str]) -> Run:
     folder = Path(run)
     if not (folder / "run.json").is_file():
         raise FileNotFoundError(f"{folder} is not the folder of a run: it has no run.json")
-    _check_manifest(folder / "run.json")
+    config = _manifest(folder / "run.json").get("config")
 
     journal = folder / "cells.jsonl"
     lines = _text_of(journal).split("\n")
-    records = []
+    records, skipped = [], []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -38,8 +62,9 @@ def load(run: str | os.PathLike[str]) -> list[dict[str, Any]]:
         except (ValueError, RecursionError) as error:
             if number < len(lines) or not _is_cut_short(line):
                 raise ValueError(f"{journal}: line {number} is damaged: {_cause(error)}") from None
-            warnings.warn(f"{journal}: line {number} is cut short, and skipped", stacklevel=2)
-    return records
+            skipped.append(f"{journal}: line {number} is cut short, and skipped")
+    add_axes(records, config)
+    return Run(config, records, skipped)
 
 
 def _text_of(file: Path) -> str:
@@ -64,7 +89,7 @@ def _is_cut_short(line: str) -> bool:
     return False
 
 
-def _check_manifest(file: Path) -> None:
+def _manifest(file: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(_text_of(file))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -79,9 +104,10 @@ def _check_manifest(file: Path) -> None:
             f"{file} has schema version {version}, and this uniqbench reads up to "
             f"{SCHEMA_VERSION}; install a later one"
         )
+    return dict(manifest)
 
 
-def _record(cell: object) -> dict[str, Any]:
+def _record(cell: object) -> Record:
     if not isinstance(cell, dict):
         raise ValueError("it is not a JSON object")
     for name, kind in REQUIRED.items():
