@@ -28,7 +28,7 @@ if(UNIQ_HARNESS)
   install(FILES ${completion}.fish DESTINATION ${share}/fish/vendor_completions.d)
   install(FILES README.md CHANGELOG.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
-  install(FILES harness/examples/plugin.c harness/examples/plugin.cu DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+  install(DIRECTORY harness/examples TYPE DOC)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,5 +1,5 @@
 # What scikit-build-core puts into a wheel beside python/uniqbench: the module, the program with its
-# folders, and the shared libraries that the two need.
+# folders, the shared libraries that the two need, and the header and examples for plugins.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)
 set_target_properties(uniq_python PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
 set_target_properties(uniqbench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
@@ -18,3 +18,5 @@ install(TARGETS uniq_python DESTINATION uniqbench)
 install(TARGETS uniqbench DESTINATION uniqbench/bin)
 install(DIRECTORY ${UNIQBENCH_DATA_FOLDERS} DESTINATION uniqbench/bin PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/slurm DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME uniqbench-slurm)
+install(FILES algorithms/include/uniq/plugin.h DESTINATION uniqbench/include/uniq)
+install(DIRECTORY harness/examples DESTINATION uniqbench)

@@ -32,15 +32,18 @@ add_part(analysis uniqbench_store)
 add_part(report uniqbench_analysis uniqbench_workload)
 add_part(engine uniqbench_config uniqbench_worker uniqbench_analysis)
 add_part(verify uniqbench_engine)
+add_part(explain uniqbench_engine)
+add_part(regress uniqbench_os)
 add_part(unique uniqbench_keyfiles)
 add_part(recommend uniqbench_engine uniqbench_report)
-add_part(cli uniqbench_recommend uniqbench_unique uniqbench_verify CLI11::CLI11)
+add_part(cli uniqbench_recommend uniqbench_unique uniqbench_verify uniqbench_explain
+         uniqbench_regress CLI11::CLI11)
 enforce_layers(uniqbench_layers BEFORE uniqbench_cli FOLDERS
-               cli recommend unique verify engine report analysis store worker config workload keyfiles
-               oracle model os text)
+               cli recommend unique regress explain verify engine report analysis store worker config
+               workload keyfiles oracle model os text)
 
 # These parts run no loop over the keys.
-foreach(folder IN ITEMS config store analysis report recommend cli)
+foreach(folder IN ITEMS config store analysis report recommend regress cli)
   skip_optimising_under_sanitizers(uniqbench_${folder})
 endforeach()
 

@@ -13,7 +13,7 @@ test_build_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-dev python3-venv git
 )
 test_run_packages=(
-  python3-numpy python3-jsonschema python3-torch python3-pandas python3-matplotlib libbenchmark-tools
+  python3-numpy python3-jsonschema python3-torch python3-pandas python3-matplotlib libbenchmark-tools make linux-perf
 )
 deb_packages=(dpkg-dev file)
 browser_packages=(chromium chromium-driver python3-selenium python3-pil)

@@ -25,10 +25,12 @@ jobs:
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
-    container: debian:12
+    container:
+      image: debian:12
+      options: --cap-add PERFMON # For perf, which --explain uses.
     timeout-minutes: 45
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates zstd
+      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates zstd linux-perf
       # HEAD is the merge that GitHub made, and its first parent is the tip of the target branch.
       - uses: actions/checkout@v4
         with:
@@ -42,7 +44,7 @@ jobs:
       - name: Compare with the target branch
         run: |
           git config --global --add safe.directory "$PWD"
-          scripts/regress HEAD^1 HEAD --out gate
+          scripts/regress HEAD^1 HEAD --explain --out gate
       - name: Show the result
         if: always() && hashFiles('gate/comparison.md') != ''
         run: cat gate/comparison.md >>"$GITHUB_STEP_SUMMARY"

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/explanation.hpp"
 #include "analysis/sign_test.hpp"
 #include "store/cell.hpp"
 #include "store/differences.hpp"
@@ -67,6 +68,7 @@ struct ComparedCell {
   // Each is set only if it was measured on both sides.
   std::optional<Change> time{};
   std::optional<Change> memory{};
+  std::optional<Explanation> explanation{};  ///< Only for a finding, and only with --explain.
 
   std::optional<Verdict> memory_verdict() const;
   /// The worse of the two verdicts.

@@ -115,8 +115,8 @@ void compare_runs(const StoredRun& baseline, const StoredRun& candidate,
   const CellJudge judge(baseline, candidate, options, comparison.thresholds);
   comparison.paired = false;
   comparison.name = after.config.name();
-  comparison.baseline = with_commit(baseline.folder.string(), before.build);
-  comparison.candidate = with_commit(candidate.folder.string(), after.build);
+  comparison.baseline = with_commit(baseline.folder.string(), before.commit());
+  comparison.candidate = with_commit(candidate.folder.string(), after.commit());
   comparison.machine = describe_machine(before.machine);
   if (hardware_key(before) != hardware_key(after)) {
     comparison.machine += "; then " + describe_machine(after.machine);

@@ -1,29 +1,23 @@
 #include <fmt/format.h>
 
-#include "cli/comparison_output.hpp"
 #include "cli/messages.hpp"
+#include "cli/pairing_flags.hpp"
 #include "cli/plan_flags.hpp"
 #include "cli/user_backend_flags.hpp"
 #include "engine/process_worker.hpp"
 #include "engine/sides.hpp"
+#include "explain/explain.hpp"
 #include "report/progress.hpp"
 
 namespace uniqbench {
 namespace {
 
-struct AbFlags {
-  PlanSelection selection;
+struct AbFlags : PairingFlags {
   Sides<SideSetup> sides{SideSetup{"--baseline"}, SideSetup{"--candidate"}};
-  Budget budget;
-  bool dry_run = false;
   UserBackends user_backends;
-  ComparisonFlags comparison;
 
   Flags declare() {
     auto& [baseline, candidate] = sides;
-    const auto hard_budget = [](const std::string& text) {
-      return Budget{number_from(0.001, 1e6)(text), true};
-    };
     return concatenate(
         {{config_flag(selection),
           {baseline.flag, "PROGRAM", "The old uniqbench, or a script that starts it",
@@ -33,17 +27,9 @@ struct AbFlags {
            into(baseline.python)},
           {candidate.python_flag(), "EXE", "That of the new side's", into(candidate.python)},
           {baseline.plugin_flag(), "LIB", "The old version of a plugin", into(baseline.plugin)},
-          {candidate.plugin_flag(), "LIB", "The new one", into(candidate.plugin)},
-          {"--budget", "SECONDS",
-           fmt::format(
-               "When to stop (default: {}, or later to screen every cell and check suspects)",
-               budget.seconds),
-           into(budget, hard_budget)},
-          cell_flag(selection),
-          {"--dry-run", "", "Only check the config and both sides", into(dry_run)}},
+          {candidate.plugin_flag(), "LIB", "The new one", into(candidate.plugin)}},
          user_backend_flags(user_backends),
-         {backend_patterns_flag(selection.backend_patterns)},
-         comparison.declare(Thresholds{})});
+         PairingFlags::declare()});
   }
 };
 
@@ -62,6 +48,14 @@ void measure_with_progress(const PairedPlan& paired, const Budget& budget, Compa
   progress.begin(0, "rounds in pairs, until every cell is decided");
   paired.measure(
       budget, start_worker_process, [&](double share) { progress.update(share); }, comparison);
+}
+
+void explain_findings(const PairedPlan& paired, Comparison& comparison) {
+  for (ComparedCell& cell : comparison.cells) {
+    if (!cell.time || !cell.fails(/*strict=*/false)) continue;
+    inform("Profiling " + cell.candidate.id());
+    cell.explanation = explain(paired, cell);
+  }
 }
 
 int ab(const AbFlags& flags, const Invocation& invocation) {
@@ -86,6 +80,7 @@ int ab(const AbFlags& flags, const Invocation& invocation) {
     cell.candidate.repeat =
         repeat_command(flags, invocation) + flag_word("--cell", cell.candidate.id());
   }
+  if (flags.explain) explain_findings(paired, comparison);
   return output.deliver(comparison);
 }
 

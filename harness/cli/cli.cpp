@@ -10,6 +10,7 @@
 #include "cli/completion.hpp"
 #include "cli/messages.hpp"
 #include "os/files.hpp"
+#include "regress/repository.hpp"
 #include "store/build_info.hpp"
 #include "store/environment.hpp"
 #include "text/error_context.hpp"
@@ -18,6 +19,8 @@
 
 namespace uniqbench {
 namespace {
+
+constexpr int exit_stop_bisect = 255;
 
 void declare(CLI::App& app, const Flag& flag) {
   if (flag.value_name.empty()) {
@@ -64,10 +67,11 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
     serve(backends, has_plugin ? argv[3] : "", this_build);
     return exit_ok;
   }
-  const std::vector commands{run_command(),     recommend_command(), ab_command(),
-                             compare_command(), history_command(),   report_command(),
-                             merge_command(),   verify_command(),    list_command(),
-                             unique_command(),  generate_command(),  completion_command()};
+  const std::vector commands{run_command(),       recommend_command(), ab_command(),
+                             regress_command(),   compare_command(),   history_command(),
+                             report_command(),    merge_command(),     verify_command(),
+                             list_command(),      unique_command(),    generate_command(),
+                             completion_command()};
   if (argc >= 2 && argv[1] == complete_word) {
     print_completions(commands, {argv[0], {argv + 2, argv + argc}, backends});
     return exit_ok;
@@ -104,15 +108,16 @@ int dispatch(int argc, char** argv, std::span<const uniq::Backend> backends) {
   return exit_bad_input;
 }
 
-int fail(ErrorKind kind, std::string_view message) {
-  complain(message, kind);
-  return kind == ErrorKind::input ? exit_bad_input : exit_environment;
-}
-
 }  // namespace
 
 int run_program(int argc, char** argv, std::span<const uniq::Backend> backends) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  const auto fail = [&](ErrorKind kind, std::string_view message) {
+    complain(message, kind);
+    // To `git bisect run`, the usual codes would say that the commit is bad.
+    if (argc > 1 && argv[1] == regress_command().name && is_bisecting()) return exit_stop_bisect;
+    return kind == ErrorKind::input ? exit_bad_input : exit_environment;
+  };
   try {
     const int code = dispatch(argc, argv, backends);
     flush_output();

@@ -51,6 +51,7 @@ Command make_command(std::string name, std::string summary, std::string footer,
 Command list_command();
 Command run_command();
 Command ab_command();
+Command regress_command();
 Command compare_command();
 Command history_command();
 Command recommend_command();

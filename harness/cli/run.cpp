@@ -8,6 +8,7 @@
 #include "cli/user_backend_flags.hpp"
 #include "engine/estimate.hpp"
 #include "engine/process_worker.hpp"
+#include "os/git.hpp"
 #include "os/staged_file.hpp"
 #include "os/system.hpp"
 #include "report/pages.hpp"
@@ -18,6 +19,15 @@
 namespace uniqbench {
 namespace {
 
+/// An id is taken as it is, since the repository that has it may not be on this machine.
+std::string parse_commit(const std::string& text) {
+  if (auto id = find_commit(".", text)) return *id;
+  const bool is_hexadecimal = text.find_first_not_of("0123456789abcdef") == std::string::npos;
+  if (is_hexadecimal && text.size() >= 7 && text.size() <= 64) return text;
+  throw InputError(fmt::format(
+      "'{}' is not a revision of the current repository, nor 7 to 64 hexadecimal digits", text));
+}
+
 struct RunFlags {
   PlanSelection selection;
   std::optional<std::string> out;
@@ -27,6 +37,7 @@ struct RunFlags {
   std::optional<Shard> shard;
   bool all_backends = false;
   UserBackends user_backends;
+  std::optional<std::string> commit;
 
   Flags declare() {
     return concatenate(
@@ -44,7 +55,10 @@ struct RunFlags {
           {"--shard", "I/N", "Only part I of N, from 0, for `merge` to join again",
            into(shard, parse_shard)},
           all_backends_flag(all_backends)},
-         user_backend_flags(user_backends)});
+         user_backend_flags(user_backends),
+         {{"--commit", "SHA",
+           "The commit to record for `history` (default: that of the plugin's repository)",
+           into(commit, parse_commit)}}});
   }
 };
 
@@ -83,6 +97,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   Manifest manifest = manifest_of(whole, capabilities);
   manifest.cell = selection.cell.value_or("");
   manifest.command = invocation.typed_command({"--shard"}) + shard_words;
+  if (flags.commit) manifest.own_commit = {*flags.commit};
   manifest.shard = shard;
   manifest.scenarios = plan.scenarios.size();
 

@@ -13,6 +13,7 @@
 #include "text/error_context.hpp"
 #include "uniq/policy.hpp"
 #include "unique/file_answer.hpp"
+#include "worker/plugin.hpp"
 #include "workload/segmentation.hpp"
 
 namespace uniqbench {
@@ -34,6 +35,7 @@ struct UniqueFlags {
   bool force = false;
   bool offsets = false;
   std::optional<std::string> backend;
+  std::optional<std::string> plugin;
   std::optional<std::string> policy;
   RequestChoices settings;
   KeyFormat format;
@@ -47,6 +49,8 @@ struct UniqueFlags {
           {"--offsets", "", "Write text unpadded: its bytes in values.npy, and offsets.npy",
            into(offsets)},
           {"--backend", "B", "See `uniqbench list` (default: auto)", into(backend)},
+          {"--plugin", "LIB", "Or a backend in a shared library; see docs/plugins.md",
+           into(plugin)},
           {"--policy", "FILE", "A rule from `recommend`, which then chooses the backend",
            into(policy)},
           segments_flag(segments)},
@@ -64,9 +68,25 @@ const uniq::Backend& find_named(const std::string& name, std::span<const uniq::B
   throw InputError(fmt::format("--backend: '{}' is not known; {}", name, suggest(name, known)));
 }
 
+uniq::Backend choose_backend(const UniqueFlags& flags, std::span<const uniq::Backend> built_in) {
+  if (!flags.plugin) {
+    return flags.backend ? find_named(*flags.backend, built_in) : uniq::default_backend();
+  }
+  try {
+    // Absolute, or dlopen would search the system's folders for a bare name.
+    const uniq::Backend plugin = load_plugin(fs::absolute(*flags.plugin));
+    return flags.backend ? find_named(*flags.backend, {&plugin, 1}) : plugin;
+  } catch (const uniq::Unavailable& error) {
+    throw InputError(fmt::format("--plugin: '{}': {}", *flags.plugin, error.what()));
+  }
+}
+
 std::optional<uniq::Policy> read_policy(const UniqueFlags& flags) {
   if (!flags.policy) return std::nullopt;
-  if (flags.backend) throw InputError("give --policy or --backend, and not both");
+  if (flags.backend || flags.plugin) {
+    throw InputError(
+        fmt::format("give --policy or {}, and not both", flags.plugin ? "--plugin" : "--backend"));
+  }
   return in_context("--policy", [&] { return load_policy(*flags.policy); });
 }
 
@@ -85,10 +105,9 @@ void print_summary(const UniqueFlags& flags, const KeyReader& input, const uniq:
   }
 }
 
-int run_unique(const UniqueFlags& flags, const Invocation& invocation) {
+int write_answer(const UniqueFlags& flags, const Invocation& invocation) {
   const uniq::Preset* like = flags.settings.like;
-  const uniq::Backend& backend =
-      flags.backend ? find_named(*flags.backend, invocation.backends) : uniq::default_backend();
+  const uniq::Backend backend = choose_backend(flags, invocation.backends);
   const std::optional<uniq::Policy> policy = read_policy(flags);
   const fs::path path = flags.file;
   KeyReader input(path, flags.format);
@@ -138,6 +157,16 @@ int run_unique(const UniqueFlags& flags, const Invocation& invocation) {
     warn(path.string() + " is from before, and was left as it is");
   }
   return exit_ok;
+}
+
+/// A plugin's failure is a finding, as it is in the commands that measure one.
+int run_unique(const UniqueFlags& flags, const Invocation& invocation) {
+  try {
+    return write_answer(flags, invocation);
+  } catch (const CellFailure& failure) {
+    complain(fmt::format("--plugin: {}", failure.what()));
+    return exit_finding;
+  }
 }
 
 }  // namespace

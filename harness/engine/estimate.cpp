@@ -84,7 +84,7 @@ void TimeEstimate::calibrate(const StartWorker& start_worker) {
       const auto worker = start_worker(entry.worker, probe_limits, plan_.seed);
       const auto ns_per_key = [&](const AnswerChecker& checker) {
         worker->load(backend, checker, Heap::warm);
-        return worker->time_call_ns(probe_seconds, 0) / probe_size;
+        return worker->time(probe_seconds, 0).ns / probe_size;
       };
       speeds_[backend] = {ns_per_key(few_checker), ns_per_key(many_checker)};
     } catch (const CellFailure&) {

@@ -46,7 +46,7 @@ class Round {
     while (turns.size() % 2 == 0 || (turns.size() < turns_per_round && Clock::now() < deadline)) {
       Sides<double>& turn = turns.emplace_back(Sides<double>{1, 1});
       in_turn([&](std::size_t side, auto& worker) {
-        turn.at(side) = worker->time_call_ns(seconds / turns_per_round, flush_bytes);
+        turn.at(side) = worker->time(seconds / turns_per_round, flush_bytes).ns;
       });
     }
     std::ranges::sort(turns, {}, [](const Sides<double>& turn) { return turn[1] / turn[0]; });
@@ -87,13 +87,13 @@ void Pairs::add_round(const std::string& backend, const Scenario& scenario, Answ
   round.in_turn([&](std::size_t side, auto& worker) {
     worker->load(backend, checker, method.heap);
     worker->measure_memory(samples.at(side).outcome, 1);
-    if (number == 0) worker->check(checker, "");
+    if (number == 0) worker->check(checker, {}, "");
   });
   const Sides<double> times =
       round.time(method.round_seconds, flush_bytes(capabilities_[1], entry, scenario.settings));
   round.in_turn([&](std::size_t side, auto& worker) {
-    if (number % rounds_per_check == 0) worker->check(checker, ", after the timed calls");
-    if (number == 0) worker->check_as_timed(checker);
+    if (number % rounds_per_check == 0) worker->check(checker, {}, after_timing);
+    if (number == 0) worker->check(checker, {.as_timed = true}, in_timed_buffers);
     worker->unload();
     PairedSamples& own = samples.at(side);
     own.outcome.samples_ns.push_back(times.at(side));

@@ -45,6 +45,7 @@ class WorkerProcess {
   /// reused.
   std::optional<std::string> ask_within(const Message& message, double seconds);
 
+  pid_t server() const { return server_; }
   std::uint64_t private_bytes() const;
   /// Throws CellFailure if `used` is over the limit.
   void check_memory(std::uint64_t used) const;

@@ -7,8 +7,7 @@
 namespace uniqbench {
 namespace {
 
-/// Google Benchmark runs shorter loops before the one that it reports, so a timing can take several
-/// times as long as was asked.
+/// A timing can take several times as long as was asked, since untimed work may come between calls.
 constexpr double loop_overrun = 10;
 /// The time that a worker may spend reading /proc before and after a call.
 constexpr double memory_reading_seconds = 0.1;
@@ -40,16 +39,17 @@ class ProcessWorker final : public Worker {
 
   void unload() override { expect_ok(process_.ask(message::Unload{})); }
 
-  void check(AnswerChecker& checker, const std::string& when) override {
-    check_answers({.as_timed = false}, checker, when);
+  void check(AnswerChecker& checker, const message::Answer& request,
+             std::string_view when) override {
+    checker.poison(request.inputs.value_or(checker.task().ranges.size()));
+    expect_ok(process_.ask(request));
+    if (auto fault = checker.find_fault()) throw CellFailure(Status::wrong, fault->append(when));
   }
 
-  void check_as_timed(AnswerChecker& checker) override {
-    check_answers({.as_timed = true}, checker, ", in the buffers of a timed call");
-  }
+  pid_t process_id() const override { return process_.server(); }
 
-  double time_call_ns(double seconds, std::size_t flush_bytes) override {
-    return read_time_ns(
+  Timing time(double seconds, std::size_t flush_bytes) override {
+    return read_timing(
         process_.ask(message::Time{seconds, flush_bytes}, {}, loop_overrun * seconds));
   }
 
@@ -80,12 +80,6 @@ class ProcessWorker final : public Worker {
       throw CellFailure(Status::unsupported, "this build cannot time calls on a cold heap");
     }
     output_bytes_ = task.settings.residency == uniq::Memory::host ? checker.output_bytes() : 0;
-  }
-
-  void check_answers(message::Answer answer, AnswerChecker& checker, const std::string& when) {
-    checker.poison();
-    expect_ok(process_.ask(answer));
-    if (const auto fault = checker.find_fault()) throw CellFailure(Status::wrong, *fault + when);
   }
 
   std::optional<double> ask_memory(Outcome& outcome, std::size_t calls,

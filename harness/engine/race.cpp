@@ -49,12 +49,12 @@ void TrialCalls::run(const Capabilities::Entry& entry, Worker& worker, Outcome& 
   const bool is_framework = entry.name == race_.framework;
   if (outcome.memory.fits(race_.max_memory) && (!is_framework || race_.framework_may_win) &&
       (leader_.empty() || *ns < times_ns_.at(leader_))) {
-    worker.check(checker_, "");
+    worker.check(checker_, {}, "");
     leader_ = entry.name;
   } else if (is_framework && is_far_behind(*ns)) {
-    worker.check(checker_, "");
+    worker.check(checker_, {}, "");
     // The first call was cold, and may have set the backend up.
-    const double sample_ns = worker.time_call_ns(method_.round_seconds, 0);
+    const double sample_ns = worker.time(method_.round_seconds, 0).ns;
     if (!is_far_behind(sample_ns)) return;
     outcome.samples_ns = {sample_ns};
     const std::size_t calls = checker_.task().calls_per_turn();

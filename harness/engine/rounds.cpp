@@ -1,12 +1,56 @@
 #include "engine/rounds.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <future>
+
+#include "engine/estimate.hpp"
 #include "engine/race.hpp"
+#include "os/system.hpp"
 #include "workload/load.hpp"
 
 namespace uniqbench {
 
 /// In a race the user's framework must finish, however slow it is, to give the gain over it.
 constexpr double framework_seconds = 7 * 24 * 3600;
+
+namespace {
+
+/// The workers of a batch are alive together, and may take this share of the available memory.
+constexpr std::uint64_t batch_memory_divisor = 16;
+/// With more turns than cores, a core that finishes early finds another turn to prepare.
+constexpr std::size_t turns_per_core = 8;
+
+std::size_t batch_size(const Scenario& scenario) {
+  if (usable_cores() == 1) return 1;
+  const std::uint64_t fitting =
+      available_memory() / batch_memory_divisor / (memory_needed(scenario) + 1);
+  return std::clamp<std::size_t>(fitting, 1, turns_per_core * usable_cores());
+}
+
+/// A kept worker stays with the checker that it was loaded with, and a GPU has its own memory. A
+/// plugin's threads may go on spinning after its call, as OpenMP's do, and would slow its rivals.
+bool can_share_batch(const Capabilities::Entry& entry, const Method& method, const Task& task) {
+  return !is_kept(entry, method) && !entry.is_own() && entry.device == uniq::Device::cpu &&
+         task.settings.residency == uniq::Memory::host;
+}
+
+/// Calls `act` on each item. The threads have ended when it returns, so none disturbs a timing.
+template <class Item, class Act>
+void on_all_cores(const std::vector<Item>& items, const Act& act) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < items.size(); i = next++) act(items[i]);
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min<std::size_t>(usable_cores(), items.size())) {
+    others.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (auto& other : others) other.get();
+}
+
+}  // namespace
 
 std::optional<CellFailure> why_not_runnable(const Capabilities& capabilities,
                                             const std::string& backend, const Scenario& scenario) {
@@ -68,56 +112,78 @@ Measurements Rounds::run(const Scenario& scenario, AnswerChecker& checker,
   std::vector<bool> is_done(count);
   for (std::size_t i = 0; i < count; ++i) is_done[i] = !result.backends[i].samples_ns.empty();
 
+  // Each turn of a batch needs its own place for answers.
+  std::vector<AnswerChecker> checkers;
+  while (checkers.size() + 1 < std::min(batch_size(scenario), count + 1))
+    checkers.push_back(checker.another());
+
   for (std::size_t round = 0; round < rounds; ++round) {
+    std::vector<Turn> batch;
+    const auto add_turn = [&](const Entry& entry, Outcome& outcome) {
+      if (outcome.status != Status::ok) return;
+      const bool alone = !can_share_batch(entry, plan_.method, checker.task());
+      if (alone) run_batch(std::exchange(batch, {}), round);
+      batch.push_back({&entry, &outcome, batch.empty() ? &checker : &checkers[batch.size() - 1]});
+      if (alone || batch.size() > checkers.size()) run_batch(std::exchange(batch, {}), round);
+    };
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t which = (turn + round) % count;  // Each round has another backend first.
       if (is_done[which]) continue;
-      time_backend(capabilities_.find(plan_.backends[which]), result.backends[which], round,
-                   checker);
+      add_turn(capabilities_.find(plan_.backends[which]), result.backends[which]);
       on_progress(static_cast<double>(round * count + turn + 1) /
                   static_cast<double>(rounds * count));
     }
-    time_floor(result.floor, round, checker);
-  }
-
-  for (std::size_t which = 0; which < count; ++which) {
-    if (is_done[which]) continue;
-    const Entry& entry = capabilities_.find(plan_.backends[which]);
-    Outcome& outcome = result.backends[which];
-    take_turn(entry, outcome, 0, checker.task(), [&](Worker& worker) {
-      worker.load(entry.name, checker, plan_.method.heap);
-      worker.measure_memory(outcome, checker.task().calls_per_turn());
-      if (checker.task().is_stream) {
-        outcome.calls =
-            worker.time_each_call(static_cast<double>(rounds) * plan_.method.round_seconds);
-      }
-      worker.check_as_timed(checker);
-      worker.unload();
-    });
+    add_turn(floor_, result.floor);
+    run_batch(batch, round);
   }
   return result;
 }
 
-void Rounds::take_turn(const Entry& entry, Outcome& outcome, std::size_t round, const Task& task,
-                       const std::function<void(Worker&)>& use) {
-  if (outcome.status != Status::ok) return;
-  const Method& method = plan_.method;
-  const WorkerKey key = worker_key(entry, task.settings);
-  const bool must_finish = method.race && entry.name == method.race->framework;
-  const double seconds = must_finish ? framework_seconds : method.timeout_seconds;
-  try {
-    std::unique_ptr<Worker>& worker = workers_[key];
-    // Each round has another hash seed, so that one lucky layout of a table cannot decide a cell.
-    // The seeds follow from the plan's, so a rerun has the same ones.
-    const std::uint64_t hash_seed = plan_.seed * method.rounds + round;
-    if (!worker) worker = start_worker_(entry.worker, {seconds, method.memory_limit}, hash_seed);
-    use(*worker);
-  } catch (const CellFailure& failure) {
-    outcome = Outcome::of(failure);
+void Rounds::run_batch(const std::vector<Turn>& turns, std::size_t round) {
+  // A slow backend that began last would leave the other cores idle.
+  const auto slowest_first = [](std::vector<Turn> sorted) {
+    std::ranges::stable_sort(sorted, std::greater{}, [](const Turn& turn) {
+      return turn.outcome->samples_ns.empty() ? 0 : turn.outcome->samples_ns.back();
+    });
+    return sorted;
+  };
+  // Only this thread starts workers, because a worker dies with the thread that started it.
+  for (const Turn& turn : turns) start_worker(turn, round);
+  on_all_cores(slowest_first(turns), [&](const Turn& turn) {
+    use_worker(turn, [&](Worker& worker) { prepare(turn, worker, round); });
+  });
+  for (const Turn& turn : turns) {
+    use_worker(turn, [&](Worker& worker) { time(turn, worker, round); });
   }
-  if (!is_kept(entry, plan_.method) || is_finding(outcome.status) ||
-      outcome.status == Status::outpaced) {
-    workers_.erase(key);
+  on_all_cores(slowest_first(turns), [&](const Turn& turn) {
+    use_worker(turn, [&](Worker& worker) { finish(turn, worker, round); });
+    if (!is_kept(*turn.entry, plan_.method)) worker_of(turn).reset();
+  });
+}
+
+std::unique_ptr<Worker>& Rounds::worker_of(const Turn& turn) {
+  return workers_.at(worker_key(*turn.entry, turn.checker->task().settings));
+}
+
+void Rounds::start_worker(const Turn& turn, std::size_t round) {
+  const Method& method = plan_.method;
+  const bool must_finish = method.race && turn.entry->name == method.race->framework;
+  const Limits limits{must_finish ? framework_seconds : method.timeout_seconds,
+                      method.memory_limit};
+  auto& worker = workers_[worker_key(*turn.entry, turn.checker->task().settings)];
+  // Each round has another hash seed, so that one lucky layout of a table cannot decide a cell.
+  // The seeds follow from the plan's, so a rerun has the same ones.
+  const std::uint64_t hash_seed = plan_.seed * method.rounds + round;
+  if (!worker) worker = start_worker_(turn.entry->worker, limits, hash_seed);
+}
+
+void Rounds::use_worker(const Turn& turn, const std::function<void(Worker&)>& use) {
+  if (turn.outcome->status != Status::ok) return;
+  try {
+    use(*worker_of(turn));
+  } catch (const CellFailure& failure) {
+    *turn.outcome = Outcome::of(failure);
+    if (is_finding(failure.status) || failure.status == Status::outpaced) worker_of(turn).reset();
   }
 }
 
@@ -125,8 +191,11 @@ void Rounds::run_trial_calls(AnswerChecker& checker, std::vector<Outcome>& outco
   TrialCalls trial(plan_.method, checker);
   const auto give_turn = [&](std::size_t i) {
     const Entry& entry = capabilities_.find(plan_.backends[i]);
-    take_turn(entry, outcomes[i], 0, checker.task(),
-              [&](Worker& worker) { trial.run(entry, worker, outcomes[i]); });
+    if (outcomes[i].status != Status::ok) return;
+    const Turn turn{&entry, &outcomes[i], &checker};
+    start_worker(turn, 0);
+    use_worker(turn, [&](Worker& worker) { trial.run(entry, worker, outcomes[i]); });
+    if (!is_kept(entry, plan_.method)) worker_of(turn).reset();
   };
   for (std::size_t i = 0; i < outcomes.size(); ++i) give_turn(i);
 
@@ -145,32 +214,57 @@ void Rounds::run_trial_calls(AnswerChecker& checker, std::vector<Outcome>& outco
   }
 }
 
-void Rounds::time_backend(const Entry& entry, Outcome& outcome, std::size_t round,
-                          AnswerChecker& checker) {
-  // The package's worker serves several backends, and has loaded another since this one's turn.
-  const bool fresh = !is_kept(entry, plan_.method) || entry.through_package;
-  take_turn(entry, outcome, round, checker.task(), [&](Worker& worker) {
-    if (fresh || round == 0) {
-      worker.load(entry.name, checker, plan_.method.heap);
-      worker.check(checker, "");
+/// The package's worker is kept, but it serves several backends, and has loaded another since this
+/// one's last turn.
+bool Rounds::loads_each_turn(const Entry& entry) const {
+  return !is_kept(entry, plan_.method) || entry.through_package;
+}
+
+void Rounds::prepare(const Turn& turn, Worker& worker, std::size_t round) const {
+  const Method& method = plan_.method;
+  AnswerChecker& checker = *turn.checker;
+  if (round > 0 && !loads_each_turn(*turn.entry)) return;
+  if (turn.entry == &floor_) {
+    worker.load_floor(checker, method.heap);
+    return;
+  }
+  worker.load(turn.entry->name, checker, method.heap);
+  const std::size_t calls = checker.task().calls_per_turn();
+  if (round + 1 == method.rounds && !is_kept(*turn.entry, method)) {
+    worker.measure_memory(*turn.outcome, calls);
+  }
+  // Every input is checked after the timing. Later rounds check only the warm-up before it.
+  worker.check(checker, {.inputs = round == 0 ? std::nullopt : std::optional(calls)}, "");
+}
+
+void Rounds::time(const Turn& turn, Worker& worker, std::size_t round) const {
+  const Method& method = plan_.method;
+  const Task& task = turn.checker->task();
+  turn.outcome->samples_ns.push_back(
+      worker.time(method.round_seconds, flush_bytes(capabilities_, *turn.entry, task.settings)).ns);
+  if (task.is_stream && round + 1 == method.rounds && turn.entry != &floor_) {
+    turn.outcome->calls =
+        worker.time_each_call(static_cast<double>(method.rounds) * method.round_seconds);
+  }
+}
+
+void Rounds::finish(const Turn& turn, Worker& worker, std::size_t round) const {
+  AnswerChecker& checker = *turn.checker;
+  const bool is_backend = turn.entry != &floor_;
+  if (round + 1 < plan_.method.rounds) {
+    if (is_backend && loads_each_turn(*turn.entry)) {
+      worker.check(checker, {.timed_call_will_do = true}, after_timing);
     }
-    outcome.samples_ns.push_back(sample(worker, entry, checker.task()));
-    if (fresh || round + 1 == plan_.method.rounds) worker.check(checker, ", after the timed calls");
-  });
-}
-
-void Rounds::time_floor(Outcome& outcome, std::size_t round, const AnswerChecker& checker) {
-  const Entry floor{"the floor", "", uniq::Device::cpu, ""};
-  take_turn(floor, outcome, round, checker.task(), [&](Worker& worker) {
-    if (!is_kept(floor, plan_.method) || round == 0) worker.load_floor(checker, plan_.method.heap);
-    outcome.samples_ns.push_back(sample(worker, floor, checker.task()));
-    if (round + 1 == plan_.method.rounds) worker.unload();
-  });
-}
-
-double Rounds::sample(Worker& worker, const Entry& entry, const Task& task) const {
-  return worker.time_call_ns(plan_.method.round_seconds,
-                             flush_bytes(capabilities_, entry, task.settings));
+    return;
+  }
+  if (is_backend) {
+    worker.check(checker, {.as_timed = true, .timed_call_will_do = true}, in_timed_buffers);
+    worker.check(checker, {}, after_timing);
+  }
+  if (!is_kept(*turn.entry, plan_.method)) return;
+  // A kept worker is measured last, when its library has set itself up.
+  if (is_backend) worker.measure_memory(*turn.outcome, checker.task().calls_per_turn());
+  worker.unload();
 }
 
 }  // namespace uniqbench

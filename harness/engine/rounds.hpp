@@ -53,19 +53,32 @@ class Rounds {
  private:
   using Entry = Capabilities::Entry;
 
-  /// Gives `use` a worker, unless the cell has failed. A failure replaces all that was measured.
-  void take_turn(const Entry& entry, Outcome& outcome, std::size_t round, const Task& task,
-                 const std::function<void(Worker&)>& use);
+  /// One backend's part in one round.
+  struct Turn {
+    const Entry* entry;
+    Outcome* outcome;
+    AnswerChecker* checker;
+  };
+
   void run_trial_calls(AnswerChecker& checker, std::vector<Outcome>& outcomes);
-  void time_backend(const Entry& entry, Outcome& outcome, std::size_t round,
-                    AnswerChecker& checker);
-  void time_floor(Outcome& outcome, std::size_t round, const AnswerChecker& checker);
-  double sample(Worker& worker, const Entry& entry, const Task& task) const;
+  /// Prepares the turns on all cores, times one after the other, and finishes them on all cores.
+  void run_batch(const std::vector<Turn>& turns, std::size_t round);
+  void prepare(const Turn& turn, Worker& worker, std::size_t round) const;
+  void time(const Turn& turn, Worker& worker, std::size_t round) const;
+  void finish(const Turn& turn, Worker& worker, std::size_t round) const;
+  bool loads_each_turn(const Entry& entry) const;
+
+  std::unique_ptr<Worker>& worker_of(const Turn& turn);
+  /// Starts the turn's worker, unless a kept one is running.
+  void start_worker(const Turn& turn, std::size_t round);
+  /// Gives `use` the worker, unless the cell has failed. A failure replaces all that was measured.
+  void use_worker(const Turn& turn, const std::function<void(Worker&)>& use);
 
   const Plan& plan_;
   const Capabilities& capabilities_;
   StartWorker start_worker_;
   std::map<WorkerKey, std::unique_ptr<Worker>> workers_;
+  const Entry floor_{"the floor"};
 };
 
 }  // namespace uniqbench

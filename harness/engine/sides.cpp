@@ -63,9 +63,9 @@ Manifest facts_of(const Capabilities& side, const Plan& plan) {
 
 std::string side_label(const SideSetup& side, const Build& build) {
   std::vector<std::string> parts;
-  if (side.program) parts.push_back(with_commit(*side.program, build));
+  if (side.program) parts.push_back(with_commit(*side.program, build.commit));
   if (side.python) parts.push_back(*side.python);
-  if (side.plugin) parts.push_back(*side.plugin);
+  if (side.plugin) parts.push_back(with_commit(*side.plugin, commit_around(*side.plugin)));
   return fmt::format("{}", fmt::join(parts, " with "));
 }
 

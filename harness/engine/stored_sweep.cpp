@@ -31,6 +31,12 @@ Manifest manifest_of(const Plan& plan, const Capabilities& capabilities) {
                          const Capabilities::Entry& entry = capabilities.find(name);
                          return entry.in_python && entry.unavailable.empty();
                        });
+  for (const std::string& name : plan.backends) {
+    const Capabilities::Entry& entry = capabilities.find(name);
+    if (entry.is_own() && manifest.own_commit.id.empty()) {
+      manifest.own_commit = commit_around(entry.own_file);
+    }
+  }
   for (const Scenario& scenario : plan.scenarios) {
     const std::string id = workload_id(scenario.workload);
     if (manifest.input_hashes.contains(id)) continue;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "engine/answer_checker.hpp"
 #include "engine/process.hpp"
@@ -15,6 +16,10 @@
 #include "model/outcome.hpp"
 
 namespace uniqbench {
+
+// What is added to the reason when a check finds a wrong answer.
+inline constexpr std::string_view after_timing = ", after the timed calls";
+inline constexpr std::string_view in_timed_buffers = ", in the buffers of a timed call";
 
 /// Calls one backend at a time, on the inputs of an AnswerChecker. Every function throws
 /// CellFailure if the backend declines or fails. After a failure that is a finding, such as a crash
@@ -30,16 +35,17 @@ class Worker {
   /// Loads the floor in place of a backend. It only reads the input and writes the outputs.
   virtual void load_floor(const AnswerChecker& checker, Heap heap) = 0;
   virtual void unload() = 0;
+  /// The process that calls the backend. It is known once the worker has loaded one.
+  virtual pid_t process_id() const = 0;
 
-  /// Calls the backend on every input, and checks its answers. If one is wrong, `when` is added to
-  /// the end of the reason.
-  virtual void check(AnswerChecker& checker, const std::string& when) = 0;
-  /// Does the same with the buffers and transfers that the timed calls use.
-  virtual void check_as_timed(AnswerChecker& checker) = 0;
+  /// Gets answers from the backend as `request` says, and checks them. If one is wrong, `when` is
+  /// added to the end of the reason.
+  virtual void check(AnswerChecker& checker, const message::Answer& request,
+                     std::string_view when) = 0;
 
   /// Calls the backend for about so many seconds, and returns the time of one call. If
   /// `flush_bytes` is not 0, the calls are timed by GPU events, each with a cold L2 cache.
-  virtual double time_call_ns(double seconds, std::size_t flush_bytes) = 0;
+  virtual Timing time(double seconds, std::size_t flush_bytes) = 0;
   /// Times each call of a stream by the wall clock, going through the whole stream at least once.
   virtual CallTimes time_each_call(double seconds) = 0;
 

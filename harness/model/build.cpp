@@ -1,28 +1,16 @@
 #include "model/build.hpp"
 
-#include <fmt/format.h>
-
 #include "model/json.hpp"
 
 namespace uniqbench {
-
-std::string short_commit(const Build& build) {
-  constexpr std::size_t digits = 10;
-  if (build.commit.empty()) return "";
-  return build.commit.substr(0, digits) + (build.dirty ? "+changes" : "");
-}
-
-std::string with_commit(const std::string& name, const Build& build) {
-  return build.commit.empty() ? name : fmt::format("{} ({})", name, short_commit(build));
-}
 
 Json to_json(const Build& build) {
   if (!build.source.is_null() || build == Build{}) return build.source.json();
   Json libraries = Json::object();
   for (const auto& [name, version] : build.libraries) libraries[name] = version;
   return {{"version", build.version},
-          {"commit", null_if_empty(build.commit)},
-          {"dirty", build.dirty},
+          {"commit", null_if_empty(build.commit.id)},
+          {"dirty", build.commit.dirty},
           {"compiler", build.compiler},
           {"type", build.type},
           {"flags", build.flags},
@@ -34,8 +22,7 @@ Json to_json(const Build& build) {
 
 Build build_from_json(const Json& json) {
   Build build{.version = text_or_empty(json, "version"),
-              .commit = text_or_empty(json, "commit"),
-              .dirty = member_or_null(json, "dirty") == true,
+              .commit = commit_from_json(json),
               .compiler = text_or_empty(json, "compiler"),
               .type = text_or_empty(json, "type"),
               .flags = text_or_empty(json, "flags"),

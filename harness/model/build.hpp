@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/commit.hpp"
 #include "model/json_document.hpp"
 
 namespace uniqbench {
@@ -12,8 +13,7 @@ namespace uniqbench {
 /// A text is empty if it is not known.
 struct Build {
   std::string version{};
-  std::string commit{};
-  bool dirty = false;  ///< Whether the source tree had uncommitted changes.
+  Commit commit{};
   std::string compiler{};
   std::string type{};  ///< CMake's build type, such as "Release".
   std::string flags{};
@@ -26,11 +26,6 @@ struct Build {
 
   bool operator==(const Build&) const = default;
 };
-
-/// The commit's first digits, with "+changes" after them if the tree was dirty. Empty if unknown.
-std::string short_commit(const Build& build);
-/// "name (0123456789)", or only the name if the commit is unknown.
-std::string with_commit(const std::string& name, const Build& build);
 
 /// The `source` if there is one, and null if nothing is known of the build.
 Json to_json(const Build& build);

@@ -34,7 +34,7 @@ struct Elements {
   }
 
   /// The element's bits, extended with zeros.
-  std::uint64_t bits(std::size_t i) const {
+  [[gnu::always_inline]] std::uint64_t bits(std::size_t i) const {
     switch (uniq::size_of(dtype)) {
       case 1: return load<std::uint8_t>(i);
       case 2: return load<std::uint16_t>(i);

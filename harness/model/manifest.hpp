@@ -70,12 +70,16 @@ struct Manifest {
   std::map<std::string, uniq::Origin> origins{};  ///< By backend. Older runs have none.
   Machine machine{};
   Build build{};
+  /// Of the user's own code: the commit of a plugin's repository, or the one given to `--commit`.
+  Commit own_commit{};
   std::optional<ShardRecord> shard{};
   std::optional<MergeRecord> merged{};
   /// The JSON that this was read from, if any. It is what gets compared and written again, so that
   /// fields which another version added are not lost. To change it, use `edit_manifest`.
   JsonDocument source{};
 
+  /// The commit that names the run: that of the user's own code if known, and otherwise ours.
+  const Commit& commit() const { return own_commit.id.empty() ? build.commit : own_commit; }
   bool was_in_python(std::string_view backend) const;
 };
 

@@ -33,7 +33,10 @@ struct MessageWriter {
   }
   Json operator()(const message::Unload& /*unload*/) const { return {{"op", "unload"}}; }
   Json operator()(const message::Answer& answer) const {
-    return {{"op", answer.as_timed ? "answer_as_timed" : "answer"}};
+    Json json{{"op", answer.as_timed ? "answer_as_timed" : "answer"}};
+    if (answer.inputs) json["inputs"] = *answer.inputs;
+    if (answer.timed_call_will_do) json["timed_call_will_do"] = true;
+    return json;
   }
   Json operator()(const message::Time& time) const {
     return {{"op", "time"}, {"seconds", time.seconds}, {"flush_bytes", time.flush_bytes}};
@@ -47,7 +50,7 @@ struct MessageWriter {
 };
 
 // Some fields are optional in protocol 2, and version 1.0 sends none of them. That matters because
-// scripts/regress lets the older of two builds drive the workers of both.
+// `regress` lets the older of two builds drive the workers of both.
 message::Load load_from_json(const Json& json) {
   message::Load load{.dtype = parse_name<uniq::DType>(json.at("dtype").get<std::string>()),
                      .inputs = count_at(json, "inputs"),
@@ -119,8 +122,12 @@ Message decode_message(std::string_view text) {
   if (op == "describe") return message::Describe{};
   if (op == "load") return load_from_json(json);
   if (op == "unload") return message::Unload{};
-  if (op == "answer") return message::Answer{.as_timed = false};
-  if (op == "answer_as_timed") return message::Answer{.as_timed = true};
+  if (op == "answer" || op == "answer_as_timed") {
+    return message::Answer{
+        op == "answer_as_timed",
+        json.contains("inputs") ? std::optional(count_at(json, "inputs")) : std::nullopt,
+        json.value("timed_call_will_do", false)};
+  }
   if (op == "time") return message::Time{json.at("seconds"), count_at(json, "flush_bytes")};
   if (op == "time_each") return message::TimeEach{json.at("seconds").get<double>()};
   if (op == "memory") return message::Memory{json.value("calls", std::size_t{1})};
@@ -158,7 +165,9 @@ std::string describe_reply(const ProgramDescription& program) {
 
 std::string load_reply(Heap heap) { return reply_with({{"heap", name_of(heap)}}); }
 
-std::string time_reply(double ns) { return reply_with({{"ns", ns}}); }
+std::string time_reply(const Timing& timing) {
+  return reply_with({{"ns", timing.ns}, {"calls", or_null(timing.calls)}});
+}
 
 std::string time_each_reply(const CallTimes& times) {
   return reply_with({{"median_ns", times.median_ns}, {"p99_ns", times.p99_ns}});
@@ -183,8 +192,11 @@ Heap read_heap(std::string_view reply) {
   });
 }
 
-double read_time_ns(std::string_view reply) {
-  return read_reply(reply, [](const Json& json) { return time_in(json.at("ns")); });
+Timing read_timing(std::string_view reply) {
+  return read_reply(reply, [](const Json& json) {
+    const std::size_t calls = count_or_zero(json, "calls");
+    return Timing{time_in(json.at("ns")), calls > 0 ? std::optional(calls) : std::nullopt};
+  });
 }
 
 CallTimes read_call_times(std::string_view reply) {

@@ -40,9 +40,13 @@ struct Load {
 
 struct Unload {};
 
-/// Asks for every input's answer in the shared outputs.
+/// Asks for the inputs' answers in the shared outputs. A worker may ignore the last two fields,
+/// which only let it save time.
 struct Answer {
-  bool as_timed = false;  ///< Whether to go through the buffers that `Time` uses.
+  bool as_timed = false;                ///< Whether to go through the buffers that `Time` uses.
+  std::optional<std::size_t> inputs{};  ///< If set, only the first so many will be checked.
+  /// If the last `Time` made a single call on the only input, its outputs may be the answer.
+  bool timed_call_will_do = false;
 };
 
 struct Time {
@@ -87,6 +91,13 @@ struct ProgramDescription {
   bool knows_segments = true;
 };
 
+/// The reply to `Time`.
+struct Timing {
+  double ns = 0;  ///< The mean time of one call.
+  std::optional<std::size_t>
+      calls{};  ///< All that were made, with the warm-up. Optional in the protocol.
+};
+
 /// The reply to `Memory`. The route and the time are those of the first call.
 struct MemoryReply {
   MemoryUse memory{};
@@ -99,7 +110,7 @@ std::string failure_reply(Status status, const std::string& reason);
 std::string ok_reply();
 std::string describe_reply(const ProgramDescription& program);
 std::string load_reply(Heap heap);
-std::string time_reply(double ns);
+std::string time_reply(const Timing& timing);
 std::string time_each_reply(const CallTimes& times);
 std::string memory_reply(const MemoryReply& reply);
 
@@ -108,7 +119,7 @@ std::string memory_reply(const MemoryReply& reply);
 void expect_ok(std::string_view reply);
 /// The state of the heap that the worker will time on, from the reply to `Load`.
 Heap read_heap(std::string_view reply);
-double read_time_ns(std::string_view reply);
+Timing read_timing(std::string_view reply);
 CallTimes read_call_times(std::string_view reply);
 MemoryReply read_memory(std::string_view reply);
 

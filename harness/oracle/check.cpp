@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -261,8 +262,28 @@ class Checker {
     return true;
   }
 
+  /// Whether the inverse has the reference's own numbers. This loop is many times faster than the
+  /// one that finds the place of a difference.
+  template <class Index>
+  bool has_same_inverse() const {
+    const std::byte* given = bytes(Output::inverse).data();
+    std::int64_t differing_bits = 0;
+    for (const std::int64_t expected : reference_.inverse) {
+      Index actual = 0;
+      std::memcpy(&actual, std::exchange(given, given + sizeof actual), sizeof actual);
+      differing_bits |= actual ^ expected;
+    }
+    return differing_bits == 0;
+  }
+
   Mismatch check_inverse() const {
-    return find_first(options_.inverse ? input_.count : 0, [&](std::size_t i) -> Mismatch {
+    if (!options_.inverse) return std::nullopt;
+    const bool is_narrow = options_.index_type == uniq::IndexType::int32;
+    if (places_.empty() &&
+        (is_narrow ? has_same_inverse<std::int32_t>() : has_same_inverse<std::int64_t>())) {
+      return std::nullopt;
+    }
+    return find_first(input_.count, [&](std::size_t i) -> Mismatch {
       const std::int64_t expected = place_of(reference_.inverse[i]);
       if (index(Output::inverse, i) == expected) return std::nullopt;
       return differs(Output::inverse, i, expected);

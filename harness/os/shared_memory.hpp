@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "os/files.hpp"
 
@@ -18,8 +19,8 @@ Descriptor share_writable(std::size_t bytes);
 class Mapping {
  public:
   Mapping(const Descriptor& fd, bool writable);
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
+  Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+  Mapping& operator=(Mapping&&) = delete;
   ~Mapping();
 
   std::span<std::byte> bytes() const { return bytes_; }

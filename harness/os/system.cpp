@@ -6,11 +6,13 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -75,6 +77,26 @@ std::uint64_t proc_bytes(const fs::path& path, std::string_view name) {
 }
 
 std::optional<double> cpu_quota() { return uniq::cgroup::cpu_quota(); }
+
+ProcessEvents events_of(const std::vector<pid_t>& processes) {
+  ProcessEvents events;
+  for (const pid_t process : processes) {
+    const std::filesystem::path folder = fmt::format("/proc/{}", process);
+    // After the name in parentheses, the 8th and the 10th field count minor and major faults.
+    const std::string line = first_line(folder / "stat");
+    std::istringstream stream(line.substr(line.rfind(')') + 1));
+    std::array<std::string, 10> fields;
+    for (std::string& field : fields) stream >> field;
+    events.page_faults += parse_number(fields[7]).value_or(0) + parse_number(fields[9]).value_or(0);
+    for (const auto& thread : std::filesystem::directory_iterator(folder / "task")) {
+      for (const char* name : {"voluntary_ctxt_switches", "nonvoluntary_ctxt_switches"}) {
+        events.context_switches +=
+            parse_number(proc_field(thread.path() / "status", name).value_or("")).value_or(0);
+      }
+    }
+  }
+  return events;
+}
 
 unsigned usable_cores() {
   return uniq::cgroup::cores_within(cpu_quota(), static_cast<unsigned>(allowed_cpus().size()));

@@ -1,11 +1,14 @@
 // Asks Linux about the CPUs and the memory that this process can use.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace uniqbench {
 
@@ -16,6 +19,14 @@ std::string first_line(const std::filesystem::path& path);
 std::optional<std::string> proc_field(const std::filesystem::path& path, std::string_view name);
 /// The same for a value in kB, converted to bytes. 0 if the file has no such line.
 std::uint64_t proc_bytes(const std::filesystem::path& path, std::string_view name);
+
+struct ProcessEvents {
+  double page_faults = 0;
+  double context_switches = 0;  ///< Of the threads that are still alive.
+};
+
+/// The sum over some running processes, since each started.
+ProcessEvents events_of(const std::vector<pid_t>& processes);
 
 /// The CPU time that this process's control groups allow, in cores. Empty if they set no quota.
 std::optional<double> cpu_quota();

@@ -111,11 +111,11 @@ class Loaded:
         self.position = (self.position + 1) % len(self.inputs)
         return self.library.unique(self.inputs[self.position])
 
-    def answer(self) -> None:
-        """Writes each input's outputs to the shared memory, laid out as docs/workers.md says."""
+    def answer(self, inputs: int | None) -> None:
+        """Writes the first inputs' outputs to the shared memory, as docs/workers.md lays out."""
         at = 0
         capacities = [self.task.capacity(output) for output in OUTPUTS]
-        for keys, original in zip(self.inputs, self.task.inputs, strict=True):
+        for keys, original in zip(self.inputs[:inputs], self.task.inputs, strict=False):
             groups, outputs = self.library.output_bytes(self.library.unique(keys))
             header, at = at, at + GUARD
             sizes = []
@@ -134,23 +134,24 @@ class Loaded:
             if self.library.input_bytes(keys) != bytes(original.data):
                 raise Failure("wrong", "the input was changed")
 
-    def time_call_ns(self, seconds: float, flush_bytes: int) -> float:
-        """Makes calls for about `seconds`, and returns the mean time of one."""
+    def time_calls(self, seconds: float, flush_bytes: int) -> Message:
+        """Makes calls for about `seconds`, and gives their number and the mean time of one."""
         self.library.check_timing()  # It is not checked on loading, as `verify` times nothing.
         self.time_batch(self.least_batch)  # As a warm-up.
         stopwatch = self.library.cold_stopwatch(flush_bytes) if flush_bytes else wall_seconds
         calls, total = 0, 0.0
         end = time.perf_counter() + seconds
-        while calls == 0 or time.perf_counter() < end:
+        while (left := end - time.perf_counter()) > 0 or calls == 0:
             if flush_bytes or self.cold:
                 batch = self.least_batch
                 total += sum(self.time_one(stopwatch) for _ in range(batch))
             else:
-                # Doubling batches keep the clock's own cost out of short calls.
-                batch = max(self.least_batch, calls)
+                # Growing batches keep the clock's own cost out of short calls.
+                wanted = min(8 * calls, int(left * calls / total)) if calls else 0
+                batch = (wanted // self.least_batch + 1) * self.least_batch
                 total += self.time_batch(batch)
             calls += batch
-        return 1e9 * total / calls
+        return {"ns": 1e9 * total / calls, "calls": self.least_batch + calls}
 
     def time_each_call(self, seconds: float) -> Message:
         self.time_batch(len(self.inputs))  # As a warm-up.
@@ -248,10 +249,10 @@ class Server:
         if self.loaded is None:
             raise RuntimeError("nothing is loaded")
         if op in ("answer", "answer_as_timed"):
-            self.loaded.answer()
+            self.loaded.answer(message.get("inputs"))
             return {}
         if op == "time":
-            return {"ns": self.loaded.time_call_ns(message["seconds"], message["flush_bytes"])}
+            return self.loaded.time_calls(message["seconds"], message["flush_bytes"])
         if op == "time_each":
             return self.loaded.time_each_call(message["seconds"])
         if op == "memory":

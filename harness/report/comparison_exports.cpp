@@ -1,12 +1,14 @@
 // A comparison for programs: as JSON, CSV and JUnit XML.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/json.hpp"
 #include "report/comparison_formats.hpp"
 #include "report/csv.hpp"
 #include "report/escapes.hpp"
+#include "report/explanation_formats.hpp"
 
 namespace uniqbench {
 namespace {
@@ -37,6 +39,7 @@ Json rows_of(const Comparison& comparison) {
                     {"memory_change_high", null_unless(memory_bounded, memory.high)},
                     {"baseline", to_json(cell.baseline)},
                     {"candidate", to_json(cell.candidate)}});
+    if (cell.explanation) rows.back()["explanation"] = explanation_json(*cell.explanation);
   }
   return rows;
 }
@@ -70,6 +73,14 @@ std::string comparison_json(const Comparison& comparison) {
                     {"notes", comparison.notes},
                     {"differences", to_json(comparison.differences)},
                     {"cells", rows_of(comparison)}});
+}
+
+bool has_unproved_slowdown(const std::string& json) {
+  const Json comparison = parse_json(json);
+  const double limit = 1 + comparison.at("threshold").get<double>();
+  return std::ranges::any_of(comparison.at("cells"), [&](const Json& cell) {
+    return cell.at("verdict") == name_of(Verdict::inconclusive) && cell.at("ratio") > limit;
+  });
 }
 
 std::string comparison_csv(const Comparison& comparison) {

@@ -17,6 +17,10 @@ std::string comparison_json(const Comparison& comparison);
 std::string comparison_csv(const Comparison& comparison);
 std::string comparison_junit(const Comparison& comparison);
 
+/// Whether a text from `comparison_json` has an inconclusive cell whose estimated change of time is
+/// above the threshold.
+bool has_unproved_slowdown(const std::string& json);
+
 /// "Failed: 1 slower, 9 same."
 std::string summary_of(const Comparison& comparison);
 std::string thresholds_text(const Comparison& comparison);

@@ -7,6 +7,7 @@
 #include "model/json.hpp"
 #include "model/quantile.hpp"
 #include "report/comparison_formats.hpp"
+#include "report/explanation_formats.hpp"
 #include "report/labels.hpp"
 #include "report/page/assets.hpp"
 #include "report/page_frame.hpp"
@@ -39,7 +40,8 @@ Json page_row(const ComparedCell& cell, bool strict) {
           {"before", median_or_null(cell.baseline)},
           {"after", median_or_null(now)},
           {"bytes", cell.memory ? Json(cell.memory->interval.estimate) : Json()},
-          {"reason", cell.reason}};
+          {"reason", cell.reason},
+          {"why", cell.explanation ? explanation_page_data(cell) : Json()}};
 }
 
 }  // namespace

@@ -9,13 +9,15 @@
 #include "model/quantile.hpp"
 #include "report/comparison_formats.hpp"
 #include "report/escapes.hpp"
+#include "report/explanation_formats.hpp"
 #include "report/labels.hpp"
 
 namespace uniqbench {
 namespace {
 
 /// A comment on GitHub holds 65,536 characters.
-constexpr std::size_t max_table_bytes = 25'000;
+constexpr std::size_t max_table_bytes = 22'000;
+constexpr std::size_t max_explanation_bytes = 12'000;
 
 std::string interval_text(const Change& time) {
   if (!time.is_bounded()) return "no interval";
@@ -62,6 +64,7 @@ std::string cell_lines(const ComparedCell& cell, bool strict, const Palette& pai
   }
   std::string text = fmt::format("  {}\n{}", cell.fails(strict) ? paint(Style::bad, id) : id,
                                  wrap(details_of(cell), 4, 4));
+  if (cell.explanation) text += explanation_text(cell);
   if (!cell.candidate.repeat.empty()) {
     text += fmt::format("    repeat: {}\n", printable(cell.candidate.repeat));
   }
@@ -99,6 +102,16 @@ std::string markdown_table(const Comparison& comparison, bool same) {
   return "\n| Verdict | Cell | Change | Interval | Median times | Memory | Note |\n"
          "|---|---|--:|---|---|---|---|\n" +
          rows;
+}
+
+std::string markdown_explanations(const Comparison& comparison) {
+  std::string text;
+  for (const ComparedCell& cell : comparison.cells) {
+    if (!cell.explanation) continue;
+    if (text.size() > max_explanation_bytes) return text + "\nThe page explains the other cells.\n";
+    text += explanation_markdown(cell);
+  }
+  return text;
 }
 
 }  // namespace
@@ -171,7 +184,7 @@ std::string comparison_markdown(const Comparison& comparison) {
   for (const std::string& problem : comparison.problems) {
     text += fmt::format("\nProblem: {}.\n", markdown_text(problem));
   }
-  text += markdown_table(comparison, false);
+  text += markdown_table(comparison, false) + markdown_explanations(comparison);
   if (const std::string same = markdown_table(comparison, true); !same.empty()) {
     text += fmt::format("\n<details><summary>{} the same</summary>\n{}\n</details>\n",
                         counted(comparison.count(Verdict::same), "cell"), same);

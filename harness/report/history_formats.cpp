@@ -20,7 +20,9 @@ namespace {
 constexpr int history_schema_version = 1;
 constexpr std::size_t spark_width = 24;
 
-std::string run_text(const RunDigest& run) { return with_commit(run.folder, run.manifest.build); }
+std::string run_text(const RunDigest& run) {
+  return with_commit(run.folder, run.manifest.commit());
+}
 
 std::vector<Difference> differences_at(const TrendChange& change, const MachineHistory& machine) {
   return differences_of_setup(machine.runs[change.before].manifest,
@@ -40,7 +42,7 @@ std::string latest_text(const CellHistory& cell) {
 Json run_json(const RunDigest& run) {
   return {{"folder", run.folder},
           {"started", run.started},
-          {"commit", null_if_empty(run.manifest.build.commit)}};
+          {"commit", null_if_empty(run.manifest.commit().id)}};
 }
 
 /// Undoes the logarithm, and rounds away the error that it introduced.

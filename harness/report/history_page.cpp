@@ -30,9 +30,9 @@ Json page_cell_history(const CellHistory& cell, const MachineHistory& machine) {
 
 Json page_machine(const MachineHistory& machine) {
   const auto run_json = [](const RunDigest& run) {
-    return Json{{"name", with_commit(run.folder, run.manifest.build)},
+    return Json{{"name", with_commit(run.folder, run.manifest.commit())},
                 {"started", run.started},
-                {"commit", short_commit(run.manifest.build)}};
+                {"commit", short_commit(run.manifest.commit())}};
   };
   return {{"name", machine_title(machine)},
           {"runs", array_of(machine.runs, run_json)},

@@ -31,7 +31,7 @@ std::string ranking_rows(const Ranking& ranking) {
 std::string run_markdown(const StoredRun& run) {
   std::string text =
       fmt::format("### uniqbench, {}\n\nOn {}, with {}.\n",
-                  markdown_text(with_commit(run.manifest.config.name(), run.manifest.build)),
+                  markdown_text(with_commit(run.manifest.config.name(), run.manifest.commit())),
                   markdown_text(describe_machine(run.manifest.machine)),
                   markdown_text(method_of(run.manifest)));
   if (!run.unfinished.empty()) {

@@ -95,11 +95,12 @@ std::string run_page(const StoredRun& run, const RecommendationReport& report) {
   Page::Texts omissions(found.omissions.size());
   std::ranges::transform(found.omissions, omissions.begin(), omission_text);
   page.lists = {{"Crossovers", crossovers}, {"Left out", omissions}, {"Notes", report.notes}};
-  page.facts = {{"Machine", describe_machine(manifest.machine)},
-                {"Timed with", method_of(manifest)},
-                {"Started", manifest.started},
-                {"Build", with_commit("uniqbench " + manifest.build.version, manifest.build)},
-                {"Compiler", manifest.build.compiler + " " + manifest.build.flags}};
+  page.facts = {
+      {"Machine", describe_machine(manifest.machine)},
+      {"Timed with", method_of(manifest)},
+      {"Started", manifest.started},
+      {"Build", with_commit("uniqbench " + manifest.build.version, manifest.build.commit)},
+      {"Compiler", manifest.build.compiler + " " + manifest.build.flags}};
   if (const std::string shards = describe_shards(manifest); !shards.empty()) {
     page.facts.emplace_back("Shards", shards);
   }

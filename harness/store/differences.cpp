@@ -97,9 +97,11 @@ std::optional<Difference> obstacle_to_resuming(const Manifest& stored, const Man
   std::ranges::stable_partition(
       differences, [](const Difference& difference) { return !difference.lies_in({"workloads"}); });
   for (const Difference& difference : differences) {
-    // A reboot can change the memory size and the kernel of what is still the same machine.
+    // A reboot can change the memory size and the kernel of what is still the same machine. A
+    // plugin's repository may have moved on, since the plugin's hash shows that it is the same
+    // code.
     if (!difference.lies_in(
-            {"started", "command", "merged", "machine/memory_bytes", "machine/kernel"})) {
+            {"started", "command", "merged", "source", "machine/memory_bytes", "machine/kernel"})) {
       return difference;
     }
   }

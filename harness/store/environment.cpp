@@ -60,8 +60,7 @@ Machine this_machine(const GpuProperties& gpu) {
 
 Build this_build() {
   Build build{.version = std::string(build_info::version),
-              .commit = std::string(build_info::commit),
-              .dirty = build_info::dirty,
+              .commit = {std::string(build_info::commit), build_info::dirty},
               .compiler = std::string(build_info::compiler),
               .type = std::string(build_info::build_type),
               .flags = std::string(build_info::flags),

@@ -64,6 +64,9 @@ Json fields_json(const Manifest& manifest) {
             {"origins", origins},
             {"machine", machine_json(manifest.machine)},
             {"build", to_json(manifest.build)}};
+  if (const Commit& commit = manifest.own_commit; !commit.id.empty()) {
+    json["source"] = {{"commit", commit.id}, {"dirty", commit.dirty}};
+  }
   if (const auto& shard = manifest.shard) {
     json["shard"] = {{"index", shard->index},
                      {"count", shard->count},
@@ -198,6 +201,7 @@ Manifest manifest_from_json(Json json, const fs::path& file) {
                     .peer_versions = texts_by_key(member_or_null(json, "peers")),
                     .machine = machine_from_json(member_or_null(json, "machine")),
                     .build = build_from_json(member_or_null(json, "build")),
+                    .own_commit = commit_from_json(member_or_null(json, "source")),
                     .shard = record_in(json, "shard", file, shard_from_json),
                     .merged = record_in(json, "merged", file, merge_from_json)};
   manifest.in_python = json.contains("in_python") ? texts_in(json.at("in_python"))

@@ -74,7 +74,7 @@ void share_stream_hashes(std::vector<StoredShard>& shards) {
 /// Whether two shards of one sweep may have this difference.
 bool may_differ(const Difference& difference, bool same_machine) {
   if (difference.lies_in({"started", "command", "workloads", "shard/index", "shard/places",
-                          "machine/memory_bytes", "machine/kernel"})) {
+                          "source", "machine/memory_bytes", "machine/kernel"})) {
     return true;
   }
   // Another kind of machine may need its own build of the same source.

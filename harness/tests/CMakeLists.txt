@@ -2,7 +2,7 @@ add_subdirectory(fuzz)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(harness_tests ${test_sources})
-target_link_libraries(harness_tests PRIVATE uniqbench_fuzz_targets uniqbench_verify uniqbench_gpu GTest::gmock_main)
+target_link_libraries(harness_tests PRIVATE uniqbench_fuzz_targets uniqbench_verify uniqbench_explain uniqbench_gpu GTest::gmock_main)
 compile_as_one_file(harness_tests)
 # The tests spend their time in the code that they test, so their own is not worth optimising fully.
 target_compile_options(harness_tests PRIVATE -O1)
@@ -28,7 +28,7 @@ find_program(UNIQ_PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 if(UNIQ_SANITIZE)
   # These spend their time in scripts, Python or a browser, or on code that the others reach too.
-  list(FILTER scripts EXCLUDE REGEX "/test_(build_checks|figures|guides|pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
+  list(FILTER scripts EXCLUDE REGEX "/test_(build_checks|explain|figures|guides|pages|gpu_check|peers|regress|versus|kills|released)\\.py$")
 endif()
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)

@@ -30,6 +30,7 @@ class Engine : public testing::Test {
     for (const std::string& name : plan.backends) {
       capabilities.backends.push_back(
           {.name = name, .in_python = name == "python", .worker = {program, {}}});
+      if (name == "plugin") capabilities.backends.back().own_file = "plugin.so";
     }
     return capabilities;
   }
@@ -90,6 +91,14 @@ TEST_F(Engine, EachRoundHasANewWorkerWithAHashSeedThatAllBackendsShare) {
   const auto& seeds = workers.usage["a"].hash_seeds;
   EXPECT_THAT(std::set(seeds.begin(), seeds.end()), SizeIs(5));
   EXPECT_EQ(seeds, workers.usage["b"].hash_seeds);
+}
+
+TEST_F(Engine, NoRivalIsTimedWhileAPluginsThreadsCouldSpin) {
+  sweep({"a", "plugin", "b"});
+  EXPECT_THAT(workers.usage["plugin"].timed_beside, ElementsAre("plugin"));
+  for (const char* rival : {"a", "b", "floor"}) {
+    EXPECT_FALSE(workers.usage[rival].timed_beside.contains("plugin")) << rival;
+  }
 }
 
 TEST_F(Engine, APythonWorkerIsKeptForAllRoundsAndStillCheckedBeforeAndAfter) {

@@ -60,7 +60,8 @@ TEST_F(ManifestFile, EveryTypedFieldIsReadAsItWasWritten) {
 }
 
 TEST_F(ManifestFile, AReleasedOneIsWrittenAgainByteForByte) {
-  for (const fs::path folder : {"released/1/run", "released/1/shard-0", "released/1/shard-1"}) {
+  for (const fs::path folder : {"released/1/run", "released/1/shard-0", "released/1/shard-1",
+                                "released/2/run", "released/2/shard-0"}) {
     EXPECT_EQ(manifest_text(read_manifest(folder)), read_file(folder / "run.json")) << folder;
   }
 }
@@ -71,7 +72,7 @@ TEST_F(ManifestFile, AnEditKeepsUnknownAndMistypedFields) {
   Manifest edited = stored;
   edit_manifest(edited, [](Manifest& manifest) {
     manifest.input_hashes["b"] = "2";
-    manifest.build.commit = "new";
+    manifest.build.commit.id = "new";
   });
   std::vector<std::string> changes;
   for (const Difference& difference : differences_between(stored, edited)) {

@@ -124,6 +124,15 @@ std::size_t wrong_once_warm(const Call& call) {
   return ++calls > 2 ? count_off_by_one(call) : Answer(call).groups;
 }
 
+/// Its calls are long enough to be timed singly. From its call number `First` on it leaves the
+/// counts as it finds them, which would look right in a buffer that still held an earlier answer.
+template <int First>
+std::size_t slow_and_lazy(const Call& call) {
+  static int calls = 0;
+  usleep(25'000);
+  return ++calls >= First ? unwritten_output(call) : Answer(call).groups;
+}
+
 /// Right only in buffers that the checker has filled.
 std::size_t wrong_unless_poisoned(const Call& call) {
   bool poisoned = true;
@@ -218,6 +227,8 @@ int main(int argc, char** argv) {
       {"stale_workspace", "", cpu, stale_workspace},
       {"wrong_once_warm", "", cpu, wrong_once_warm},
       {"wrong_unless_poisoned", "", cpu, wrong_unless_poisoned},
+      {"lazy_from_2", "", cpu, slow_and_lazy<2>},
+      {"lazy_from_3", "", cpu, slow_and_lazy<3>},
       {"wrong_on_one_key", "", cpu, wrong_on_one_key},
       {"crash", "", cpu, crash},
       {"three_faults", "", cpu, three_faults},

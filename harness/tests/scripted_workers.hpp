@@ -4,7 +4,10 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/worker.hpp"
@@ -27,6 +30,7 @@ struct Usage {
   std::vector<std::uint64_t> hash_seeds{};  ///< One for each worker that has loaded it.
   std::size_t checks = 0;
   std::size_t timings = 0;
+  std::set<std::string> timed_beside{};  ///< The backends that were loaded during its timings.
 };
 
 /// A backend is known by its worker's program followed by its own name, as in "old/" and "auto".
@@ -34,6 +38,10 @@ struct ScriptedWorkers {
   std::map<std::string, Script> scripts{};
   std::map<std::string, Usage> usage{};
   std::vector<std::string> timed{};  ///< The backend of each timing, in order.
+  std::map<const Worker*, std::string> loaded{};
+
+  /// The engine uses the workers of different backends from several threads.
+  static inline std::mutex mutex;
 
   StartWorker starter();
 };
@@ -42,13 +50,20 @@ class ScriptedWorker final : public Worker {
  public:
   ScriptedWorker(ScriptedWorkers& all, std::string program, std::uint64_t hash_seed)
       : all_(all), program_(std::move(program)), hash_seed_(hash_seed) {}
+  ScriptedWorker(const ScriptedWorker&) = delete;
+  ScriptedWorker& operator=(const ScriptedWorker&) = delete;
+  ~ScriptedWorker() override {
+    const std::scoped_lock lock(ScriptedWorkers::mutex);
+    all_.loaded.erase(this);
+  }
 
   void load(const std::string& backend, const AnswerChecker& /*checker*/, Heap /*heap*/) override {
-    if (name_ != program_ + backend) {
-      all_.usage[program_ + backend].hash_seeds.push_back(hash_seed_);
+    if (std::exchange(name_, program_ + backend) != program_ + backend) {
+      usage().hash_seeds.push_back(hash_seed_);
     }
-    name_ = program_ + backend;
     if (script().declines) throw CellFailure(Status::unsupported, "it declines");
+    const std::scoped_lock lock(ScriptedWorkers::mutex);
+    all_.loaded[this] = name_;
   }
   void load_floor(const AnswerChecker& checker, Heap heap) override {
     program_.clear();
@@ -56,17 +71,20 @@ class ScriptedWorker final : public Worker {
   }
   void unload() override {}
 
-  void check(AnswerChecker& /*checker*/, const std::string& when) override {
+  void check(AnswerChecker& /*checker*/, const message::Answer& /*request*/,
+             std::string_view when) override {
     if (++usage().checks == script().wrong_at_check) {
-      throw CellFailure(Status::wrong, "wrong" + when);
+      throw CellFailure(Status::wrong, std::string("wrong").append(when));
     }
   }
-  void check_as_timed(AnswerChecker& checker) override { check(checker, ", as timed"); }
 
-  double time_call_ns(double /*seconds*/, std::size_t /*flush_bytes*/) override {
+  pid_t process_id() const override { return 0; }
+
+  Timing time(double /*seconds*/, std::size_t /*flush_bytes*/) override {
     ++usage().timings;
     all_.timed.push_back(name_);
-    return ns();
+    for (const auto& [worker, name] : all_.loaded) usage().timed_beside.insert(name);
+    return {ns()};
   }
   CallTimes time_each_call(double /*seconds*/) override { return {ns(), ns()}; }
 
@@ -79,8 +97,14 @@ class ScriptedWorker final : public Worker {
   }
 
  private:
-  Script& script() { return all_.scripts[name_]; }
-  Usage& usage() { return all_.usage[name_]; }
+  Script& script() {
+    const std::scoped_lock lock(ScriptedWorkers::mutex);
+    return all_.scripts[name_];
+  }
+  Usage& usage() {
+    const std::scoped_lock lock(ScriptedWorkers::mutex);
+    return all_.usage[name_];
+  }
   double ns() {
     return script().ns.at(std::min(usage().hash_seeds.size(), script().ns.size()) - 1);
   }

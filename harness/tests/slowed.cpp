@@ -30,6 +30,14 @@ Slowdown read_slowdown() {
   return slowdown;
 }
 
+using Clock = std::chrono::steady_clock;
+
+/// `--explain` should name this function.
+[[gnu::noinline]] void planted_work(
+    std::chrono::time_point<Clock, std::chrono::duration<double, std::nano>> end) {
+  for (volatile std::uint64_t state = 1; Clock::now() < end;) state = state * state + 1;
+}
+
 }  // namespace
 
 using Run = std::size_t(const uniq::Backend*, const uniq::InputView&, const uniq::Options&,
@@ -47,12 +55,10 @@ std::size_t slowed_run(const uniq::Backend* backend, const uniq::InputView& inpu
       options.order != slowdown.order) {
     return real_run(backend, input, options, outputs, workspace, stream);
   }
-  using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   const std::size_t groups = real_run(backend, input, options, outputs, workspace, stream);
   const std::chrono::duration<double> taken = Clock::now() - start;
-  // Busy work, measured against the call itself so that its share holds on any machine.
-  const auto end = start + taken * (1 + slowdown.share);
-  for (volatile std::uint64_t state = groups; Clock::now() < end;) state = state * state + 1;
+  // The work is measured against the call itself, so that its share holds on any machine.
+  planted_work(start + taken * (1 + slowdown.share));
   return groups;
 }

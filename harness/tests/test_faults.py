@@ -77,6 +77,12 @@ def test_the_answer_is_checked_again_after_the_timed_calls(planted):
     assert cell["samples_ns"] == []
 
 
+@pytest.mark.parametrize("backend", ["lazy_from_2", "lazy_from_3"])
+def test_a_long_timed_call_cannot_inherit_an_earlier_answer(planted, backend):
+    _, (cell,) = planted.sweep({"allocation": "reused"}, backends=backend, code=1)
+    assert (cell["status"], cell["reason"][:9]) == ("wrong", "counts[0]")
+
+
 def test_the_buffers_of_the_timed_calls_are_checked_too(planted):
     _, (cell,) = planted.sweep(backends="wrong_unless_poisoned", code=1)
     assert cell["reason"].endswith("in the buffers of a timed call")

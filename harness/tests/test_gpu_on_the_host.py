@@ -81,4 +81,4 @@ def test_device_errors_cost_only_their_cell(planted, workers):
 
 def test_a_kept_worker_is_checked_after_its_last_round(planted):
     _, (cell,) = planted.sweep(backends="wrong_once_warm", workers="kept", code=1)
-    assert cell["reason"].endswith("after the timed calls")
+    assert cell["reason"].endswith("in the buffers of a timed call")

@@ -210,13 +210,11 @@ def test_slurm_refuses_before_it_submits(uniqbench):
 def test_regress_refuses_before_it_builds(uniqbench, monkeypatch):
     folder = uniqbench.folder
     monkeypatch.setenv("UNIQBENCH_CACHE", str(folder / "cache"))
-    monkeypatch.setenv("UNIQBENCH_NO_INSTALL", "1")
-    shutil.copytree(REPOSITORY / "scripts", folder / "scripts")
     git = Program("git", folder)
     git("init")
     git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--allow-empty", "-m.")
     (folder / "out/junit.xml").write_bytes(MINE)
-    assert_refused(Program(folder / "scripts/regress", folder), "HEAD --out out")
+    assert_refused(uniqbench, "regress HEAD --build false --plugin kernel.so --out out")
 
 
 def test_patterned_keys_replaces_only_its_own_arrays(uniqbench):

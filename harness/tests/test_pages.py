@@ -12,6 +12,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
+from wasteful_plugin import NAME, explained_ab
 
 MARKUP = "</script><img src=x onerror='window.broken=1'><!--&amp;{0}"
 
@@ -199,6 +200,18 @@ def test_a_comparison_and_a_history_have_pages(uniqbench, browser):
     assert [y for _, y in browser.chart("trend")["auto"]] == [10**4] * 4 + [2 * 10**4] * 4
     browser.pick("state", "steady")
     assert {name.split("/")[0] for name in browser.column("Cell")} == {"simd_sort"}
+
+
+def test_a_flame_graph_shows_the_function_that_grew_and_zooms_in(uniqbench, browser):
+    if "no permission" in " ".join(uniqbench(*explained_ab(uniqbench), code=1).stdout.split()):
+        pytest.skip("this machine does not allow perf")
+    browser.open(uniqbench.folder / "out/report.html", width=360)
+    assert browser.texts("td.symbol")[0].startswith(NAME)
+    assert browser.value("document.documentElement.scrollWidth") <= 360
+    browser.click(NAME)
+    assert browser.texts(".readout")[0].startswith(f"{NAME}: 0 to ")
+    Select(browser.driver.find_element("css selector", "[id^=why] select")).select_by_index(1)
+    assert NAME not in browser.texts(".flame button")
 
 
 def test_markup_stays_text_and_each_page_fits_a_phone_in_the_dark(uniqbench, browser):

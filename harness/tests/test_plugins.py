@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import REPOSITORY, build_plugin, plain_build_only
 
@@ -264,3 +265,20 @@ def test_a_file_that_changes_while_it_is_measured_stops_the_run(uniqbench):
     words = ["run", uniqbench.config(backends="auto"), "--python-backend", "mine.py:mine"]
     done = uniqbench(*words, env={"UNIQBENCH_PYTHON": sys.executable}, code=2)
     assert "mine.py was changed while it was measured" in done.stderr
+
+
+def test_unique_takes_a_plugin_and_writes_nothing_if_it_fails(uniqbench):
+    np.save(uniqbench.folder / "keys.npy", [30, 10, 30, 20])
+    words = ["unique", "keys.npy", "--plugin", "plugin.so", "--outputs", "counts", "--out", "out"]
+    build_plugin(uniqbench.folder, {"*groups = found": "*groups = found + 1"})
+    assert (
+        "3 elements, with 4 keys in 4 groups" in uniqbench(*words, "--order=first", code=1).stderr
+    )
+    assert not list(uniqbench.folder.glob("out/*"))
+
+    build_plugin(uniqbench.folder, {"counts[found] = 0": "counts[found] = 100"})
+    assert "it does not sort" in uniqbench.refusal(*words)
+    uniqbench(*words, "--order=first")
+    assert np.load(uniqbench.folder / "out/values.npy").tolist() == [30, 10, 20]
+    assert np.load(uniqbench.folder / "out/counts.npy").tolist() == [102, 101, 101]
+    assert "does not load" in uniqbench.refusal("unique", "keys.npy", "--plugin=no.so", "--out=out")

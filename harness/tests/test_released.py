@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from conftest import REPOSITORY
 
-pytestmark = pytest.mark.parametrize(
-    "release",
-    sorted((Path(__file__).parent / "released").glob("[0-9]*")),
-    ids=lambda path: path.name,
-)
+
+def releases_with(name):
+    folders = sorted(file.parent for file in Path(__file__).parent.glob(f"released/*/{name}"))
+    assert folders
+    return pytest.mark.parametrize("release", folders, ids=lambda folder: folder.name)
 
 
+@releases_with("config.json")
 def test_its_config_gives_the_same_cells_on_the_same_keys(uniqbench, release):
     def facts(cells):
         return [
@@ -34,6 +35,7 @@ def holds(whole, part):
     return whole == part
 
 
+@releases_with("run")
 def test_its_run_opens_whole(uniqbench, release):
     run, stored = release / "run", uniqbench.cells(release / "run")
     compared = json.loads(uniqbench("compare", run, run, "--json").stdout)["cells"]
@@ -48,8 +50,11 @@ def test_its_run_opens_whole(uniqbench, release):
     timed = {cell["id"]: cell["median_ns"] for cell in stored if cell["status"] == "ok"}
     assert {cell["id"]: cell["median_ns"][0] for cell in machine["cells"]} == pytest.approx(timed)
     assert json.loads(uniqbench("recommend", run, "--json").stdout)["backend"] == "auto"
+    manifest = json.loads((run / "run.json").read_text())
+    assert machine["runs"][0]["commit"] == manifest.get("source", manifest["build"])["commit"]
 
 
+@releases_with("shard-0")
 def test_its_shards_merge(uniqbench, release):
     uniqbench("merge", *release.glob("shard-*"), "--out", "run")
     assert [c["id"] for c in uniqbench.cells()] == [
@@ -57,12 +62,14 @@ def test_its_shards_merge(uniqbench, release):
     ]
 
 
+@releases_with("flags.txt")
 def test_its_flags_are_still_taken(uniqbench, release):
     for line in (release / "flags.txt").read_text().splitlines():
         command, *flags = line.split()
         assert set(flags) <= set(re.findall(r"--[a-z-]+", uniqbench(command, "--help").stdout))
 
 
+@releases_with("plugin.c")
 @pytest.mark.parametrize("own_header", [True, False])
 def test_its_plugin_works_as_built_then_and_now(uniqbench, release, own_header):
     headers = release if own_header else REPOSITORY / "algorithms/include"

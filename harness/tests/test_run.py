@@ -175,16 +175,17 @@ def test_an_interrupted_run_keeps_its_cells_and_leaves_no_worker(planted, stop):
     ) as parent:
         assert "hanging\n" in iter(parent.stderr.readline, "")
         assert "in use by another run" in planted.refusal(*command, "--resume")
-        (worker,) = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
+        workers = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
         # A terminal sends Ctrl-C to the whole group.
         (os.killpg if stop == signal.SIGINT else os.kill)(parent.pid, stop)
         farewell = parent.stderr.read()
     assert parent.returncode == -stop
     assert ("--out run --resume" in farewell) == (stop == signal.SIGINT)
     for _ in range(100):
-        if is_running(worker):
+        if any(map(is_running, workers)):
             time.sleep(0.1)
-    assert not is_running(worker)
+    assert workers
+    assert not any(map(is_running, workers))
 
     (finished,) = planted.cells()
     planted(*command, "--resume")

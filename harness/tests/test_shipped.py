@@ -29,7 +29,7 @@ def test_missing_streams_are_warned_of_before_the_run(uniqbench):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("re", "recommend report"),
+        ("re", "recommend regress report"),
         ("--v", "--version"),
         ("run --sh", "--shard"),
         ("run sm", "smoke small.json"),

@@ -111,7 +111,7 @@ Outcome BackendUnderTest::attempt(AnswerChecker& checker) {
   try {
     if (!worker_) worker_ = start_worker_(backend_.worker, limits_, seed_);
     worker_->load(backend_.name, checker, Heap::warm);
-    worker_->check(checker, "");
+    worker_->check(checker, {}, "");
     return {};
   } catch (const CellFailure& failure) {
     if (is_finding(failure.status)) worker_.reset();

@@ -18,6 +18,15 @@ std::byte* reserve(uniq::Allocation& buffer, Memory memory, std::size_t bytes) {
   return buffer.data();
 }
 
+/// Reading shared memory maps 16 pages with each fault, and writing it maps only one.
+std::byte* with_pages_mapped(std::span<std::byte> shared) {
+  constexpr std::size_t stride = std::size_t{16} * 4096;
+  const volatile std::byte* bytes = shared.data();
+  for (std::size_t at = 0; at < shared.size(); at += stride) [[maybe_unused]]
+    const auto byte = bytes[at];
+  return shared.data();
+}
+
 }  // namespace
 
 Caller::Caller(const uniq::Backend& backend, bool bare_kernel, Task task,
@@ -101,11 +110,14 @@ void Caller::call_and_hold() {
                buffers.outputs.at(i).data(), backend_.memory(), sizes.at(i));
   }
   if (++next_input_ == task_.ranges.size()) next_input_ = 0;
+  ++calls_;
 }
 
 void Caller::rewind() {
   buffers_.reset();
   next_input_ = 0;
+  calls_ = 0;
+  calls_when_spoiled_.reset();
 }
 
 std::size_t Caller::device_bytes() const {
@@ -118,32 +130,55 @@ std::size_t Caller::device_bytes() const {
   return bytes;
 }
 
-void Caller::answer_as_timed(std::span<std::byte> shared_outputs) {
+bool Caller::is_on_host() const {
+  return backend_.memory() == Memory::host && task_.settings.residency == Memory::host;
+}
+
+void Caller::copy_held_outputs(std::size_t input, std::span<std::byte> shared_outputs) const {
   const Memory home = task_.settings.residency;
+  const AnswerHeader& header = buffers_->written;
+  const Arrays& arrays = backend_.memory() == home ? buffers_->outputs : buffers_->moved_outputs;
+  std::memcpy(&shared_outputs[slots_.header_at(input)], &header, sizeof header);
+  for (const Output output : slots_.outputs()) {
+    const auto which = index_of(output);
+    uniq::copy(&shared_outputs[slots_.output_at(input, output)], Memory::host,
+               arrays.at(which).data(), home,
+               std::min(header.bytes.at(which), slots_.room(output)));
+  }
+}
+
+void Caller::answer_as_timed(std::span<std::byte> shared_outputs) {
   next_input_ = 0;
   for (std::size_t input = 0; input < task_.ranges.size(); ++input) {
     call_and_hold();
-    const AnswerHeader& header = buffers_->written;
-    const Arrays& arrays = backend_.memory() == home ? buffers_->outputs : buffers_->moved_outputs;
-    std::memcpy(&shared_outputs[slots_.header_at(input)], &header, sizeof header);
-    for (const Output output : slots_.outputs()) {
-      const auto which = index_of(output);
-      uniq::copy(&shared_outputs[slots_.output_at(input, output)], Memory::host,
-                 arrays.at(which).data(), home,
-                 std::min(header.bytes.at(which), slots_.room(output)));
-    }
+    copy_held_outputs(input, shared_outputs);
   }
-  end_call();
 }
 
-void Caller::answer(std::span<std::byte> shared_outputs) {
-  for (std::size_t input = 0; input < task_.ranges.size(); ++input) {
-    answer_one(input, shared_outputs);
+void Caller::spoil_held_outputs() {
+  if (!is_on_host() || !buffers_) return;
+  for (uniq::Allocation& output : buffers_->outputs) {
+    std::fill_n(output.data(), output.bytes(), std::byte{0xc3});
   }
+  calls_when_spoiled_ = calls_;
+}
+
+bool Caller::holds_fresh_answer() const {
+  return task_.ranges.size() == 1 && buffers_ && calls_when_spoiled_ == calls_ - 1;
+}
+
+void Caller::share_held_answer(std::span<std::byte> shared_outputs) {
+  copy_held_outputs(0, shared_outputs);
+  check_unchanged(0, inputs_.data() + task_.ranges.front().begin);
+}
+
+void Caller::answer(std::span<std::byte> shared_outputs, std::size_t inputs) {
+  for (std::size_t input = 0; input < inputs; ++input) answer_one(input, shared_outputs);
 }
 
 void Caller::answer_one(std::size_t input, std::span<std::byte> shared_outputs) {
   const Memory memory = backend_.memory();
+  Buffers& buffers = begin_call();
   AnswerHeader header{};
   const auto guarded = [&](Output output) {
     return shared_outputs.subspan(slots_.output_at(input, output) - guard_bytes,
@@ -161,13 +196,15 @@ void Caller::answer_one(std::size_t input, std::span<std::byte> shared_outputs) 
     const auto which = index_of(output);
     header.bytes.at(which) = bytes;
     const std::span<std::byte> range = guarded(output);
-    if (memory == Memory::host) return range.data() + guard_bytes;
+    // The buffer that a timed call would write to is allocated too. The checked call then leaves
+    // the heap as a timed one does, and can serve as its warm-up.
+    if (is_on_host()) reserve(buffers.outputs.at(which), memory, bytes);
+    if (memory == Memory::host) return with_pages_mapped(range) + guard_bytes;
     std::byte* mirror = reserve(mirrors.at(which), memory, range.size());
     uniq::copy(mirror, memory, range.data(), Memory::host, range.size());
     return mirror + guard_bytes;
   };
 
-  Buffers& buffers = begin_call();
   const std::byte* given = input_for_backend(input, buffers);
   header.groups = run(input, given, {.memory = memory, .allocate = allocate}, buffers);
   for (const Output output : slots_.outputs()) {
@@ -176,7 +213,8 @@ void Caller::answer_one(std::size_t input, std::span<std::byte> shared_outputs) 
   }
   std::memcpy(&shared_outputs[slots_.header_at(input)], &header, sizeof header);
   check_unchanged(input, given);
-  end_call();
+  ++calls_;
+  spoil_held_outputs();
 }
 
 void Caller::check_unchanged(std::size_t input, const std::byte* given) const {

@@ -34,13 +34,24 @@ class Caller {
   /// Frees what earlier calls kept, and makes the first input the next.
   void rewind();
 
-  /// Calls the backend on each input, and lets it write straight to `shared_outputs`. Throws
-  /// CellFailure if the backend changed an input.
-  void answer(std::span<std::byte> shared_outputs);
+  /// Calls the backend on the first `inputs` inputs, and lets it write straight to
+  /// `shared_outputs`. Throws CellFailure if the backend changed an input.
+  void answer(std::span<std::byte> shared_outputs, std::size_t inputs);
 
   /// The same through the path that is timed, with its own buffers and transfers. The outputs are
   /// copied to the shared outputs afterwards.
   void answer_as_timed(std::span<std::byte> shared_outputs);
+
+  std::size_t calls() const { return calls_; }
+  /// Whether the calls since the last `rewind` have touched all the memory that a timed call uses.
+  bool is_warm() const { return is_on_host() && calls_ >= task_.calls_per_turn(); }
+
+  /// Overwrites the last call's outputs with junk, so that the next call cannot inherit them.
+  void spoil_held_outputs();
+  /// Whether there is one input, and exactly one call has been made since the outputs were spoiled.
+  bool holds_fresh_answer() const;
+  /// Copies that call's outputs. Throws CellFailure if the backend changed the input.
+  void share_held_answer(std::span<std::byte> shared_outputs);
 
   // These two are valid after `call_and_hold`.
   const uniq::Workspace& workspace() const { return buffers_->workspace; }
@@ -68,6 +79,8 @@ class Caller {
   const std::byte* input_for_backend(std::size_t input, Buffers& buffers) const;
   std::int64_t run(std::size_t input, const std::byte* given, const uniq::OutputViews& outputs,
                    Buffers& buffers) const;
+  bool is_on_host() const;
+  void copy_held_outputs(std::size_t input, std::span<std::byte> shared_outputs) const;
   void answer_one(std::size_t input, std::span<std::byte> shared_outputs);
   void check_unchanged(std::size_t input, const std::byte* given) const;
 
@@ -81,6 +94,8 @@ class Caller {
       segments_;  ///< The offsets of each input, which lie beside its keys.
   std::optional<Buffers> buffers_;
   std::size_t next_input_ = 0;
+  std::size_t calls_ = 0;  ///< Since `rewind`.
+  std::optional<std::size_t> calls_when_spoiled_;
 };
 
 }  // namespace uniqbench

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <vector>
 
 #include "model/heap.hpp"
@@ -11,10 +12,25 @@
 
 namespace uniqbench {
 
-/// After one call as a warm-up, repeats `call` for at least `seconds` in Google Benchmark's loop,
-/// and returns the mean time of one: by the stopwatch if there is one, and otherwise by the wall
-/// clock.
-double time_call_ns(const std::function<void()>& call, double seconds, const Stopwatch& stopwatch);
+struct TimedCall {
+  std::function<void()> call{};
+  Stopwatch stopwatch{};  ///< If set, it makes and times each call, in place of the wall clock.
+  bool follows_a_call = false;  ///< Whether an earlier call has used the same memory.
+  /// Runs, untimed, after a warm-up of one call that is so long that one more will fill the time.
+  std::function<void()> after_long_warm_up{};
+};
+
+/// Times one kind of call. It remembers the last time, to plan the length of the next loop.
+class CallTimer {
+ public:
+  /// After a warm-up, repeats the call for at least `seconds` in Google Benchmark's loop, and
+  /// returns the mean time of one. A long call needs no warm-up if it follows an earlier call and
+  /// has no page faults.
+  double time_ns(const TimedCall& timed, double seconds);
+
+ private:
+  double call_seconds_ = std::numeric_limits<double>::infinity();
+};
 
 /// The wall-clock time of one call.
 double wall_ns(const std::function<void()>& call);

@@ -64,10 +64,24 @@ class PluginCall {
     const char* error = loaded_plugin->run(&call, &groups);
     if (failure_) std::rethrow_exception(failure_);
     if (error != nullptr) throw CellFailure(Status::crashed, fmt::format("it failed: {}", error));
+    require_outputs_for(groups);
     return groups;
   }
 
  private:
+  /// The library trusts a kernel's count when it pads or joins the outputs.
+  void require_outputs_for(std::uint64_t groups) const {
+    for (std::int32_t which = UNIQ_VALUES; which <= UNIQ_FIRST_INDEX; ++which) {
+      const auto kind = static_cast<uniq::Output>(which);
+      const std::uint64_t expected = which == UNIQ_INVERSE ? call_.input.size : groups;
+      if (wants(call_.options, kind) && (asked_.at(which) != expected || expected == 0)) {
+        throw CellFailure(Status::wrong,
+                          fmt::format("{}: it asked for {} elements, with {} keys in {} groups",
+                                      name_of(kind), asked_.at(which), call_.input.size, groups));
+      }
+    }
+  }
+
   /// An exception must not pass through C, so it is stored and thrown again after the plugin
   /// returns.
   template <auto Method, class... Arguments>
@@ -90,7 +104,7 @@ class PluginCall {
       throw CellFailure(Status::wrong, fmt::format("{}: {}", name_of(kind), fault));
     };
     if (!wants(call_.options, kind)) refuse("it asked for an output that is not wanted");
-    if (std::exchange(asked_.at(which), true)) refuse("it asked for the output twice");
+    if (std::exchange(asked_.at(which), count) > 0) refuse("it asked for the output twice");
     if (count == 0 || count > call_.input.size) {
       refuse(fmt::format("it asked for {} elements, with {} keys", count, call_.input.size));
     }
@@ -107,7 +121,7 @@ class PluginCall {
   }
 
   const uniq::Call& call_;
-  std::array<bool, uniq::output_count> asked_{};
+  std::array<std::uint64_t, uniq::output_count> asked_{};  ///< The elements of each output.
   std::forward_list<uniq::ScratchBlock> blocks_;
   std::exception_ptr failure_;
 };

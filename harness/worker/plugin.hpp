@@ -1,5 +1,5 @@
-// Wraps a plugin as a backend. Only workers load plugins, so a faulty one cannot corrupt the
-// parent, which checks its answers.
+// Wraps a plugin as a backend. A command that checks answers loads plugins only in workers, so a
+// faulty one cannot corrupt the parent.
 #pragma once
 
 #include <string>

@@ -58,24 +58,27 @@ struct Loaded {
   /// The mean time of one call. The timing loop's unit is `Task::calls_per_turn` calls.
   double time_calls_ns(double seconds, std::size_t flush_bytes) {
     const std::size_t calls = caller.task().calls_per_turn();
-    const auto turn = [&] {
-      for (std::size_t i = 0; i < calls; ++i) caller.call();
-    };
-    // Calls are timed one by one where untimed work comes between them.
-    Stopwatch call_by_call;
-    if (flush_bytes > 0 || heap == Heap::cold) {
-      const Stopwatch wall = [](const auto& call) { return wall_ns(call) / 1e9; };
-      call_by_call = [&, stopwatch = flush_bytes > 0 ? make_cold_stopwatch(flush_bytes)
-                                                     : wall](const auto& /*turn*/) {
-        double total = 0;
-        for (std::size_t i = 0; i < calls; ++i) {
-          if (heap == Heap::cold) release_free_memory();
-          total += stopwatch([&] { caller.call(); });
-        }
-        return total;
+    if (flush_bytes == 0 && heap == Heap::warm) {
+      // Each call frees the outputs of the one before, so the last call's can still be checked.
+      const auto turn = [&] {
+        for (std::size_t i = 0; i < calls; ++i) caller.call_and_hold();
       };
+      return timer.time_ns({turn, {}, caller.is_warm(), [&] { caller.spoil_held_outputs(); }},
+                           seconds) /
+             static_cast<double>(calls);
     }
-    return time_call_ns(turn, seconds, call_by_call) / static_cast<double>(calls);
+    // Calls are timed one by one where untimed work comes between them.
+    const Stopwatch wall = [](const auto& call) { return wall_ns(call) / 1e9; };
+    const Stopwatch stopwatch = flush_bytes > 0 ? make_cold_stopwatch(flush_bytes) : wall;
+    const Stopwatch call_by_call = [&](const auto& /*turn*/) {
+      double total = 0;
+      for (std::size_t i = 0; i < calls; ++i) {
+        if (heap == Heap::cold) release_free_memory();
+        total += stopwatch([&] { caller.call(); });
+      }
+      return total;
+    };
+    return timer.time_ns({.stopwatch = call_by_call}, seconds) / static_cast<double>(calls);
   }
 
   /// Measures the peak over the first `calls` inputs. The time and the route are those of the
@@ -110,12 +113,15 @@ struct Loaded {
   tbb::global_control parallelism;  ///< TBB would otherwise stop at the number of cores.
   tbb::task_arena arena;
   Caller caller;
+  CallTimer timer;
 };
 
 /// Handles the messages that call the loaded backend, and returns the reply.
 std::string call_backend(const Message& message, Loaded& loaded) {
   if (const auto* time = std::get_if<message::Time>(&message)) {
-    return time_reply(loaded.time_calls_ns(time->seconds, time->flush_bytes));
+    const std::size_t earlier = loaded.caller.calls();
+    const double ns = loaded.time_calls_ns(time->seconds, time->flush_bytes);
+    return time_reply({ns, loaded.caller.calls() - earlier});
   }
   if (const auto* time = std::get_if<message::TimeEach>(&message)) {
     return time_each_reply(loaded.time_each_call(time->seconds));
@@ -123,10 +129,15 @@ std::string call_backend(const Message& message, Loaded& loaded) {
   if (const auto* memory = std::get_if<message::Memory>(&message)) {
     return memory_reply(loaded.measure_memory(memory->calls));
   }
-  if (std::get<message::Answer>(message).as_timed) {
-    loaded.caller.answer_as_timed(loaded.shared_outputs.bytes());
+  const auto& answer = std::get<message::Answer>(message);
+  Caller& caller = loaded.caller;
+  const std::span<std::byte> shared_outputs = loaded.shared_outputs.bytes();
+  if (answer.timed_call_will_do && caller.holds_fresh_answer()) {
+    caller.share_held_answer(shared_outputs);
+  } else if (answer.as_timed) {
+    caller.answer_as_timed(shared_outputs);
   } else {
-    loaded.caller.answer(loaded.shared_outputs.bytes());
+    caller.answer(shared_outputs, answer.inputs.value_or(caller.task().ranges.size()));
   }
   return ok_reply();
 }

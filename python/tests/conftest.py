@@ -11,6 +11,7 @@ import numpy as np
 from hypothesis import HealthCheck, settings
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+RELEASED = REPOSITORY / "harness/tests/released"
 
 settings.register_profile(
     "seeded",

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import REPOSITORY, assert_same
+from conftest import RELEASED, REPOSITORY, assert_same
 
 import uniqbench
 
@@ -156,7 +156,7 @@ def test_each_swept_axis_is_a_column_with_the_configs_values(tmp_path):
 
 
 def test_a_run_of_the_first_release_has_its_axes_too():
-    records = uniqbench.load(REPOSITORY / "harness/tests/released/1/run")
+    records = uniqbench.load(RELEASED / "1/run")
     assert records[0]["duplicate_ratio"] == 0.99
     file = next(record for record in records if record["input"])
     wanted = {"column": "user id", "separator": ";", "skip": "NULL", "batch_size": 2}

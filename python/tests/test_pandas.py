@@ -1,9 +1,12 @@
 """`uniqbench.pandas` against pandas itself."""
 
+import runpy
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from conftest import RELEASED
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -180,3 +183,7 @@ def test_large_ids_beside_floats_are_not_rounded():
 def test_rows_without_columns_are_all_equal():
     codes, uniques = ours.factorize(pd.DataFrame(index=range(3)))
     assert (codes.tolist(), uniques.shape) == ([0, 0, 0], (1, 0))
+
+
+def test_a_script_for_a_released_version_still_works():
+    runpy.run_path(RELEASED / "2/with_pandas.py")

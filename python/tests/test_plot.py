@@ -9,7 +9,7 @@ import sys
 
 import matplotlib
 import pytest
-from conftest import REPOSITORY, run_python
+from conftest import RELEASED, REPOSITORY, run_python
 from matplotlib.text import Text
 
 import uniqbench
@@ -78,7 +78,7 @@ def test_facets_make_a_grid_of_medians_with_their_quartiles(plot):
         (RESULTS / "default", {}),
         (RESULTS / "recommender", {"x": "order"}),
         (RESULTS / "targets/segment-memory", {"x": "segments"}),
-        (REPOSITORY / "harness/tests/released/1/run", {"x": "size", "facet": ["dtype"]}),
+        (RELEASED / "1/run", {"x": "size", "facet": ["dtype"]}),
     ],
 )
 def test_each_timed_cell_is_one_point_and_all_text_fits(run, options):

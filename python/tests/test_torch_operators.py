@@ -3,10 +3,11 @@
 import contextlib
 import io
 import os
+import runpy
 import warnings
 
 import pytest
-from conftest import run_python
+from conftest import RELEASED, run_python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -272,3 +273,7 @@ def test_a_compiled_torch_unique_runs_our_kernel_after_enable(kernel_calls):
     with ours.enable():
         assert double(ROWS).tolist() == [0, 2, 6]
     assert len(kernel_calls) == 1
+
+
+def test_a_script_for_a_released_version_still_works():
+    runpy.run_path(RELEASED / "2/with_torch.py")

@@ -6,6 +6,7 @@ from uniqbench._core import version as __version__
 from uniqbench._generate import generate
 from uniqbench._many import unique_many
 from uniqbench._policy import Policy
+from uniqbench._program import get_include
 from uniqbench._recommend import Recommendation, recommend
 from uniqbench._record import record
 from uniqbench._reports.figure import plot
@@ -23,6 +24,7 @@ __all__ = [
     "Workspace",
     "__version__",
     "generate",
+    "get_include",
     "load",
     "plot",
     "recommend",

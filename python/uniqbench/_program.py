@@ -24,6 +24,11 @@ EXIT_BAD_INPUT = 2
 ERRORS = {"input": ValueError, "memory": MemoryError, "environment": OSError}
 
 
+def get_include() -> str:
+    """The folder that has `uniq/plugin.h`, for the `-I` flag of a plugin's build."""
+    return str(PROGRAM.parents[1] / "include")
+
+
 def main() -> NoReturn:
     """Replaces this process with the program, so that signals and the exit code are its own."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # The program would inherit that it is ignored.

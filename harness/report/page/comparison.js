@@ -1,6 +1,6 @@
 // The page of `ab` and `compare`.
 const { data, el, card, format, styleOf, backendTag } = globalThis.ui;
-const { assignStyles, filters, table, layOut, chartCard } = globalThis.ui;
+const { assignStyles, filters, table, layOut, chartCard, flameGraph } = globalThis.ui;
 
 assignStyles(data.cells.map((cell) => cell.backend));
 
@@ -92,5 +92,25 @@ function applyFilters() {
   cellTable.show(cells);
 }
 
-layOut(chart.node, card("cells", "All cells", cellFilters.node, cellTable.node));
+/** The card of a finding that --explain has profiled. */
+function whyCard({ number, verdict, label, why }) {
+  const row = (tag, texts) =>
+    el(
+      "tr",
+      {},
+      texts.map((text, i) => el(tag, { class: i > 0 ? "number" : "symbol" }, text)),
+    );
+  const head = el("thead", {}, row("th", ["In one call", "Before", "After", "Change"]));
+  const rows = why.rows.map((texts) => row("td", texts));
+  return card(
+    `why-${number}`,
+    `Why it is ${verdict}: ${label}`,
+    rows.length > 0 && el("div", { class: "scroll" }, el("table", {}, head, el("tbody", {}, rows))),
+    why.remarks.map((text) => el("p", {}, text)),
+    why.flame && flameGraph(why.flame),
+  );
+}
+
+const whyCards = data.cells.filter((cell) => cell.why).map(whyCard);
+layOut(...whyCards, chart.node, card("cells", "All cells", cellFilters.node, cellTable.node));
 applyFilters();

@@ -188,7 +188,7 @@ void worker(std::string_view bytes) {
     if (op == "describe") {
       read_program_description(reply);
     } else if (op == "time") {
-      insist(read_time_ns(reply) > 0, "a time is positive");
+      insist(read_timing(reply).ns > 0, "a time is positive");
     } else if (op == "time_each") {
       read_call_times(reply);
     } else if (op == "memory") {
