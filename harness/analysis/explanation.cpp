@@ -53,6 +53,7 @@ FunctionChange describe(const std::string& symbol, const TimeTree& whole) {
     } else if (!is_inlined_helper(frame)) {
       change.name = frame.function;
       change.inlined_in = symbol;
+      change.ns = largest->second.ns;
     }
     tree = &largest->second;
   }

@@ -99,6 +99,10 @@ void PairedPlan::describe(Comparison& comparison) const {
   comparison.machine = describe_machine(this_machine(capabilities_[1].gpu));
   comparison.differences =
       differences_of_setup(facts_of(capabilities_[0], plan_), facts_of(capabilities_[1], plan_));
+  // A plugin's version is a hash of its file, which is meant to differ here.
+  std::erase_if(comparison.differences, [&](const Difference& difference) {
+    return plugin_name_ && difference.what == "peers/" + *plugin_name_;
+  });
 }
 
 void PairedPlan::measure(const Budget& budget, const StartWorker& start_worker,

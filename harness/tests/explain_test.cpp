@@ -59,7 +59,7 @@ TEST(Explanation, ChargesTheCallerOfASystemFunctionAndLeavesOutChance) {
                     Profile{{{sort, 10'400}, {probe, 500}, {clear, 300}}, 1}},
                    found);
   EXPECT_THAT(found.functions,
-              ElementsAre(FieldsAre("clear", "run", "memset", BeforeAndAfter{500, 800})));
+              ElementsAre(FieldsAre("clear", "run", "memset", BeforeAndAfter{0, 300})));
 }
 
 TEST(Explanation, AShortNameKeepsTheFirstLevelOfTemplateArguments) {
