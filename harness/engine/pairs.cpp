@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <chrono>
 
+#include "os/core_pin.hpp"
 #include "workload/generated/random.hpp"
 
 namespace uniqbench {
 namespace {
 
 /// In a round the two sides alternate so many times. The machine changes little between the two
-/// timings of a turn, and taking the median of their ratios ignores the turns in which it did.
-constexpr std::size_t turns_per_round = 7;
+/// timings of a turn, and taking the median of their ratios ignores the turns in which it did. A
+/// turn then takes about 1 ms, so on a busy machine most turns end before the scheduler cuts in.
+constexpr std::size_t turns_per_round = 21;
 /// Slow calls get fewer turns, once these have taken so many times `round_seconds`.
 constexpr double most_overrun = 20;
 /// Checking the answers costs about as much as timing them, so only every third round does it. The
@@ -39,7 +41,12 @@ class Round {
   }
 
   /// The two times of the turn whose ratio is the median.
-  Sides<double> time(double seconds, std::size_t flush_bytes) {
+  Sides<double> time(double seconds, std::size_t flush_bytes, bool on_one_core) {
+    std::vector<pid_t> pinned;
+    if (on_one_core)
+      in_turn([&](std::size_t, auto& worker) { pinned.push_back(worker->process_id()); });
+    const CorePin pin(pinned);
+
     using Clock = std::chrono::steady_clock;
     const auto deadline = Clock::now() + std::chrono::duration<double>(most_overrun * seconds);
     std::vector<Sides<double>> turns;
@@ -89,8 +96,10 @@ void Pairs::add_round(const std::string& backend, const Scenario& scenario, Answ
     worker->measure_memory(samples.at(side).outcome, 1);
     if (number == 0) worker->check(checker, {}, "");
   });
-  const Sides<double> times =
-      round.time(method.round_seconds, flush_bytes(capabilities_[1], entry, scenario.settings));
+  // Two cores of a shared machine often differ in speed by a tenth, for longer than a round.
+  const bool on_one_core = scenario.settings.options.threads == 1;
+  const Sides<double> times = round.time(
+      method.round_seconds, flush_bytes(capabilities_[1], entry, scenario.settings), on_one_core);
   round.in_turn([&](std::size_t side, auto& worker) {
     if (number % rounds_per_check == 0) worker->check(checker, {}, after_timing);
     if (number == 0) worker->check(checker, {.as_timed = true}, in_timed_buffers);

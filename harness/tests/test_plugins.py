@@ -1,6 +1,7 @@
 """Plugins and Python functions, built outside the tree as their authors would."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -164,6 +165,26 @@ def test_ab_takes_two_plugins_for_one_backend(uniqbench):
     assert "no cell of theirs" in uniqbench("ab", uniqbench.config(), *flags, code=2).stderr
     lone = [*flags[:2], "--candidate", uniqbench.path]
     assert "go together" in uniqbench.refusal("ab", "config.json", *lone)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ab_holds_only_a_call_of_one_thread_on_one_core(uniqbench, threads):
+    count_cores = """
+      cpu_set_t cores;
+      sched_getaffinity(0, sizeof cores, &cores);
+      FILE* log = fopen("cores", "a");
+      fprintf(log, "%d\\n", CPU_COUNT(&cores));
+      fclose(log);"""
+    headers = "#define _GNU_SOURCE\n#include <sched.h>\n#include <stdio.h>"
+    changes = {"#include <stddef.h>": headers, START: START + count_cores}
+    plugin = build_plugin(uniqbench.folder, changes)
+    config = uniqbench.config(FIRST | {"threads": threads}, workers="kept")
+    sides = ["--baseline-plugin", plugin, "--candidate-plugin", plugin]
+    result = json.loads(uniqbench("ab", config, *sides, "--threshold=90%", "--json").stdout)
+    assert result["differences"] == []
+    counts = [int(line) for line in (uniqbench.folder / "cores").read_text().split()]
+    allowed = len(os.sched_getaffinity(0))
+    assert set(counts) == ({1, allowed} if threads == 1 else {allowed})
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
