@@ -76,7 +76,12 @@ void drop_harness(Stack& stack) {
     return frame.function.find("uniqbench::") != std::string::npos ||
            frame.function == std::string(unnamed_code) + "uniqbench";
   };
-  const auto first = std::ranges::find_if_not(stack, is_harness);
+  // A plugin is called through the library, and then through the harness again.
+  const auto adapter = std::ranges::find_if(stack, [](const Frame& frame) {
+    return frame.function.starts_with("uniqbench::load_plugin");
+  });
+  const auto first =
+      std::find_if_not(adapter == stack.end() ? stack.begin() : adapter, stack.end(), is_harness);
   if (first != stack.end() && !first->system && !first->inlined) stack.erase(stack.begin(), first);
 }
 

@@ -18,6 +18,8 @@ TEST(PerfText, AStackStartsBelowTheHarnessAndTheKernelIsOneFrame) {
       "\t            11b4 clear (inlined)\n"
       "\t            11b4 fill.constprop.0 (/a (copy)/new.so)\n"
       "\t            1200 run(void (*)()) (inlined)\n"
+      "\t            1800 uniqbench::load_plugin::_FUN (/bin/uniqbench)\n"
+      "\t            1900 uniq::Backend::run (/bin/uniqbench)\n"
       "\t            2000 uniqbench::Caller::call (/bin/uniqbench)\n"
       "\t            3000 benchmark::Run (/usr/lib/libbenchmark.so.1)\n"
       "\t            4000 main (/bin/uniqbench)\n\n"

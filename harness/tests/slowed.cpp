@@ -30,12 +30,16 @@ Slowdown read_slowdown() {
   return slowdown;
 }
 
-using Clock = std::chrono::steady_clock;
-
-/// `--explain` should name this function.
-[[gnu::noinline]] void planted_work(
-    std::chrono::time_point<Clock, std::chrono::duration<double, std::nano>> end) {
+/// Makes the call, and then works for `share` of the time that it took, so that the share holds on
+/// any machine. All that is added, the clock's readings too, is here for `--explain` to name.
+template <class Call>
+[[gnu::noinline]] std::size_t planted_work(double share, const Call& call) {
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
+  const std::size_t groups = call();
+  const auto end = start + (Clock::now() - start) * (1 + share);
   for (volatile std::uint64_t state = 1; Clock::now() < end;) state = state * state + 1;
+  return groups;
 }
 
 }  // namespace
@@ -51,14 +55,8 @@ std::size_t slowed_run(const uniq::Backend* backend, const uniq::InputView& inpu
                        const uniq::Options& options, const uniq::OutputViews& outputs,
                        uniq::Workspace& workspace, uniq::Stream stream) {
   static const Slowdown slowdown = read_slowdown();
-  if (input.dtype != slowdown.dtype || input.size != slowdown.elements ||
-      options.order != slowdown.order) {
-    return real_run(backend, input, options, outputs, workspace, stream);
-  }
-  const auto start = Clock::now();
-  const std::size_t groups = real_run(backend, input, options, outputs, workspace, stream);
-  const std::chrono::duration<double> taken = Clock::now() - start;
-  // The work is measured against the call itself, so that its share holds on any machine.
-  planted_work(start + taken * (1 + slowdown.share));
-  return groups;
+  const auto call = [&] { return real_run(backend, input, options, outputs, workspace, stream); };
+  const bool is_slowed = input.dtype == slowdown.dtype && input.size == slowdown.elements &&
+                         options.order == slowdown.order;
+  return is_slowed ? planted_work(slowdown.share, call) : call();
 }
