@@ -12,14 +12,15 @@
 namespace uniqbench {
 namespace {
 
-struct AbFlags : PairingFlags {
+struct AbFlags {
+  PairingFlags pairing;
   Sides<SideSetup> sides{SideSetup{"--baseline"}, SideSetup{"--candidate"}};
   UserBackends user_backends;
 
   Flags declare() {
     auto& [baseline, candidate] = sides;
     return concatenate(
-        {{config_flag(selection),
+        {{config_flag(pairing.selection),
           {baseline.flag, "PROGRAM", "The old uniqbench, or a script that starts it",
            into(baseline.program)},
           {candidate.flag, "PROGRAM", "The new one", into(candidate.program)},
@@ -29,12 +30,13 @@ struct AbFlags : PairingFlags {
           {baseline.plugin_flag(), "LIB", "The old version of a plugin", into(baseline.plugin)},
           {candidate.plugin_flag(), "LIB", "The new one", into(candidate.plugin)}},
          user_backend_flags(user_backends),
-         PairingFlags::declare()});
+         pairing.declare()});
   }
 };
 
 std::string repeat_command(const AbFlags& flags, const Invocation& invocation) {
-  std::string command = invocation.restart_command() + " ab " + shell_word(flags.selection.config);
+  std::string command =
+      invocation.restart_command() + " ab " + shell_word(flags.pairing.selection.config);
   for (const SideSetup& side : flags.sides) {
     command += flag_word(side.flag, side.program) + flag_word(side.python_flag(), side.python) +
                flag_word(side.plugin_flag(), side.plugin);
@@ -59,28 +61,28 @@ void explain_findings(const PairedPlan& paired, Comparison& comparison) {
 }
 
 int ab(const AbFlags& flags, const Invocation& invocation) {
-  const ComparisonOutput output(flags.comparison);
-  const PairedPlan paired(flags.sides, flags.user_backends, flags.selection);
+  const ComparisonOutput output(flags.pairing.comparison);
+  const PairedPlan paired(flags.sides, flags.user_backends, flags.pairing.selection);
   print_notices(notices_of(paired.plan()));
   for (const std::size_t side : {0, 1}) {
     require_memory(paired.plan(), paired.capabilities(side));
     warn_unless_release(flags.sides.at(side).flag, paired.capabilities(side).build.type);
   }
-  if (flags.dry_run) {
+  if (flags.pairing.dry_run) {
     fmt::print("Both sides answer, and the config has {}.\n",
                counted(paired.plan().scenarios.size(), "workload"));
     return exit_ok;
   }
 
-  Comparison comparison = flags.comparison.empty_comparison(invocation);
+  Comparison comparison = flags.pairing.comparison.empty_comparison(invocation);
   paired.describe(comparison);
-  measure_with_progress(paired, flags.budget, comparison);
+  measure_with_progress(paired, flags.pairing.budget, comparison);
   for (ComparedCell& cell : comparison.cells) {
     if (!cell.fails(comparison.strict)) continue;
     cell.candidate.repeat =
         repeat_command(flags, invocation) + flag_word("--cell", cell.candidate.id());
   }
-  if (flags.explain) explain_findings(paired, comparison);
+  if (flags.pairing.explain) explain_findings(paired, comparison);
   return output.deliver(comparison);
 }
 

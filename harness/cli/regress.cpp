@@ -79,8 +79,9 @@ Sides<std::string> commits_of(const RegressFlags& flags, const Repository& repos
   if (!base) throw InputError("give BASE, the commit to compare with; see --help");
   Sides<std::string> commits{repository.commit_of(*base),
                              repository.commit_of(flags.candidate.value_or("HEAD"))};
-  if (commits[0] == commits[1])
+  if (commits[0] == commits[1]) {
     warn("both sides are one commit. To test the latest one, give HEAD~");
+  }
   if (!flags.candidate && has_uncommitted_changes(repository.root())) {
     warn("HEAD is measured without your uncommitted changes");
   }
@@ -145,8 +146,9 @@ std::vector<std::string> choose_judge(const RegressFlags& flags,
     if (!flags.pairing.dry_run) trial.emplace_back("--dry-run");
     const ChildOutput output = output_of(trial);
     if (output.code == exit_ok) {
-      if (judge == 1)
+      if (judge == 1) {
         warn("the baseline cannot run this comparison, so the candidate does. " + refusal);
+      }
       return ab_words(flags, built, judge);
     }
     refusal = output.code ? output.error : trial[0] + " crashed or cannot be started";

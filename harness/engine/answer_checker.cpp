@@ -79,8 +79,9 @@ void AnswerChecker::poison(std::size_t inputs) {
 
 std::optional<std::string> AnswerChecker::find_fault() const {
   for (std::size_t input = 0; input < poisoned_inputs_; ++input) {
-    if (const auto fault = find_fault(input))
+    if (const auto fault = find_fault(input)) {
       return in_input(*fault, input, problem_->inputs.count());
+    }
   }
   return std::nullopt;
 }

@@ -43,8 +43,9 @@ class Round {
   /// The two times of the turn whose ratio is the median.
   Sides<double> time(double seconds, std::size_t flush_bytes, bool on_one_core) {
     std::vector<pid_t> pinned;
-    if (on_one_core)
+    if (on_one_core) {
       in_turn([&](std::size_t, auto& worker) { pinned.push_back(worker->process_id()); });
+    }
     const CorePin pin(pinned);
 
     using Clock = std::chrono::steady_clock;

@@ -114,8 +114,9 @@ Measurements Rounds::run(const Scenario& scenario, AnswerChecker& checker,
 
   // Each turn of a batch needs its own place for answers.
   std::vector<AnswerChecker> checkers;
-  while (checkers.size() + 1 < std::min(batch_size(scenario), count + 1))
+  while (checkers.size() + 1 < std::min(batch_size(scenario), count + 1)) {
     checkers.push_back(checker.another());
+  }
 
   for (std::size_t round = 0; round < rounds; ++round) {
     std::vector<Turn> batch;

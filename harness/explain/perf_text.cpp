@@ -91,8 +91,9 @@ Stack stack_of(const std::vector<Line>& lines, const std::vector<std::string>& o
   if (!lines.empty() && is_in_kernel(lines[0])) stack.push_back(kernel_frame(lines));
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     if (is_in_kernel(*line)) continue;
-    if (!stack.empty() && (line->file.starts_with("libbenchmark") || line->file == "[unknown]"))
+    if (!stack.empty() && (line->file.starts_with("libbenchmark") || line->file == "[unknown]")) {
       break;
+    }
     // The lines of inlined functions share their address with the function that holds them.
     const auto holder = std::find_if(line, lines.end() - 1, [&](const Line& own) {
       return !own.file.empty() || (&own + 1)->address != own.address;

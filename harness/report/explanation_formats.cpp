@@ -27,8 +27,9 @@ struct Row {
 
 std::string subject_of(const FunctionChange& function) {
   std::string text = short_function_name(function.name);
-  if (!function.inlined_in.empty())
+  if (!function.inlined_in.empty()) {
     text += ", inlined in " + short_function_name(function.inlined_in);
+  }
   if (!function.calling.empty()) text += ", calling " + short_function_name(function.calling);
   return text;
 }
@@ -50,6 +51,7 @@ std::string count_text(double count) {
 
 std::vector<Row> rows_of(const ComparedCell& cell, const Explanation& explanation) {
   std::vector<Row> rows;
+  rows.reserve(explanation.functions.size() + explanation.counters.size() + 1);
   for (const FunctionChange& function : explanation.functions) {
     rows.push_back(row_of(subject_of(function), function.ns, time_text));
   }
@@ -145,8 +147,9 @@ std::string explanation_text(const ComparedCell& cell) {
     text +=
         fmt::format("    {:>11} {:>11} {:>11}  {}\n", before, after, change, printable(subject));
   }
-  for (const std::string& remark : remarks_of(cell, explanation_of(cell)))
+  for (const std::string& remark : remarks_of(cell, explanation_of(cell))) {
     text += wrap(remark, 4, 4);
+  }
   return text;
 }
 

@@ -22,8 +22,9 @@ std::byte* reserve(uniq::Allocation& buffer, Memory memory, std::size_t bytes) {
 std::byte* with_pages_mapped(std::span<std::byte> shared) {
   constexpr std::size_t stride = std::size_t{16} * 4096;
   const volatile std::byte* bytes = shared.data();
-  for (std::size_t at = 0; at < shared.size(); at += stride) [[maybe_unused]]
-    const auto byte = bytes[at];
+  for (std::size_t at = 0; at < shared.size(); at += stride) {
+    [[maybe_unused]] const auto byte = bytes[at];
+  }
   return shared.data();
 }
 
@@ -157,7 +158,7 @@ void Caller::answer_as_timed(std::span<std::byte> shared_outputs) {
 
 void Caller::spoil_held_outputs() {
   if (!is_on_host() || !buffers_) return;
-  for (uniq::Allocation& output : buffers_->outputs) {
+  for (const uniq::Allocation& output : buffers_->outputs) {
     std::fill_n(output.data(), output.bytes(), std::byte{0xc3});
   }
   calls_when_spoiled_ = calls_;
