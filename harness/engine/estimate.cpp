@@ -20,6 +20,8 @@ constexpr Limits probe_limits{.seconds = 5};
 constexpr double probe_seconds = 0.005;
 
 constexpr double start_worker_seconds = 0.01;
+/// The warm-up and the timed loop together take about this many times `round_seconds`.
+constexpr double loop_share = 1.5;
 /// Cache misses add this share of the time whenever the groups grow tenfold beyond the probe's
 /// size.
 constexpr double slowdown_per_decade = 1;
@@ -104,18 +106,23 @@ double TimeEstimate::seconds(const Scenario& scenario) const {
       std::clamp(std::log(groups / probe_few) / std::log(double{probe_size} / probe_few), 0.0, 1.0);
   const double misses = 1 + slowdown_per_decade * std::max(0.0, std::log10(groups / probe_size));
   const HostWork host = host_work(extent);
-  const double least_loop = 2 * plan_.method.round_seconds;
+  const double least_loop = loop_share * plan_.method.round_seconds;
 
   // A kept worker is checked three times in all, and a fresh one twice in each round.
   const auto rounds = static_cast<double>(plan_.method.rounds);
-  const double checked_share = plan_.method.workers == WorkerLife::kept ? 1.5 / rounds : 1;
+  const bool kept = plan_.method.workers == WorkerLife::kept;
+  const double checked_share = kept ? 1.5 / rounds : 1;
+  // Fresh workers are started and checked side by side.
+  const auto at_once =
+      static_cast<double>(kept ? 1 : std::min<std::size_t>(usable_cores(), backends.size()));
 
-  double round = start_worker_seconds + least_loop;  // The floor.
+  double round = start_worker_seconds / at_once + least_loop;  // The floor.
   for (const std::string& backend : backends) {
     const Speed speed = speeds_.contains(backend) ? speeds_.at(backend) : Speed{};
     const double ns = speed.few * std::pow(speed.many / speed.few, toward_many) * misses;
-    round += start_worker_seconds + checked_share * keys * (2 * ns + host.check) / 1e9 +
-             std::max(least_loop, 2 * size * ns / 1e9);
+    const double untimed =
+        start_worker_seconds + checked_share * keys * (2 * ns + host.check) / 1e9;
+    round += untimed / at_once + std::max(least_loop, size * ns / 1e9);
   }
   return keys * host.prepare / 1e9 + rounds * round;
 }
