@@ -145,7 +145,8 @@ std::optional<History::Finding> History::recent_finding(std::size_t runs) const 
     for (const CellHistory& cell : machine.cells) {
       for (const std::size_t index : runs_with_findings(cell)) {
         const RunDigest& run = machine.runs[index];
-        if (is_among_latest(run, cell.id, runs, *this)) return Finding{run.folder, cell.id};
+        if (!is_among_latest(run, cell.id, runs, *this)) continue;
+        return Finding{run.folder, cell.id, cell.failure && cell.failure->latest == index};
       }
     }
   }

@@ -63,6 +63,7 @@ struct History {
   struct Finding {
     std::string folder;
     std::string cell;
+    bool is_failure;  ///< Otherwise the run confirms a step up.
   };
 
   double threshold;

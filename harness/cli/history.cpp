@@ -112,10 +112,8 @@ int history(const HistoryFlags& flags, const Invocation& invocation) {
     fmt::print("{}", render_history(found, format, invocation));
     flush_output();
     if (const auto first = found.recent_finding(flags.recent_runs)) {
-      inform(
-          fmt::format("--fail-recent: {} confirms a step up, or has a failure, in {}. If that cell "
-                      "is no longer measured, move its runs away.",
-                      first->folder, first->cell));
+      inform(fmt::format("--fail-recent: {} {} in {}.", first->folder,
+                         first->is_failure ? "has a failure" : "confirms a step up", first->cell));
       finding = true;
     }
     if (flags.recent_runs > 0) note_gaps(found.latest_machine(), errors);

@@ -108,8 +108,10 @@ Sides<BuiltRevision> build_both(const Repository& repository, const BuildArea& a
     inform("Building " + repository.title_of(commits.at(side)));
     try {
       built.at(side) = area.build(commits.at(side), names.at(side), recipe);
-    } catch (const CannotTest&) {
+    } catch (const CannotTest& error) {
       show_end_of(area.log_of(names.at(side)));
+      // Every step of a bisection has this baseline, so skipping the step would not help.
+      if (side == 0 && is_bisecting()) throw InputError(error.what());
       throw;
     }
   }
@@ -136,24 +138,38 @@ std::vector<std::string> ab_words(const RegressFlags& flags, const Sides<BuiltRe
   return words;
 }
 
+std::optional<std::string> why_refused(const RegressFlags& flags, const Sides<BuiltRevision>& built,
+                                       std::size_t judge) {
+  std::vector<std::string> trial = ab_words(flags, built, judge);
+  if (!flags.pairing.dry_run) trial.emplace_back("--dry-run");
+  const ChildOutput output = output_of(trial);
+  if (output.code == exit_ok) return std::nullopt;
+  if (!output.code) return trial[0] + " crashed or cannot be started";
+  constexpr std::string_view prefix = "uniqbench: ";
+  return output.error.substr(output.error.starts_with(prefix) ? prefix.size() : 0);
+}
+
 /// The baseline supplies the config and the program, so that a change cannot loosen its own gate.
 /// Only if those refuse the comparison does the candidate supply them.
 std::vector<std::string> choose_judge(const RegressFlags& flags,
                                       const Sides<BuiltRevision>& built) {
   std::string refusal;
   for (const std::size_t judge : {0, 1}) {
-    std::vector<std::string> trial = ab_words(flags, built, judge);
-    if (!flags.pairing.dry_run) trial.emplace_back("--dry-run");
-    const ChildOutput output = output_of(trial);
-    if (output.code == exit_ok) {
-      if (judge == 1) {
-        warn("the baseline cannot run this comparison, so the candidate does. " + refusal);
-      }
-      return ab_words(flags, built, judge);
+    if (const auto reason = why_refused(flags, built, judge)) {
+      refusal = *reason;
+      continue;
     }
-    refusal = output.code ? output.error : trial[0] + " crashed or cannot be started";
+    if (judge == 1) {
+      warn("the baseline cannot run this comparison, so the candidate does: " + refusal);
+    }
+    return ab_words(flags, built, judge);
   }
-  throw CannotTest("neither revision can run this comparison. " + refusal);
+  // If the candidate is not the cause, every other step of the bisection would be skipped too.
+  if (const auto reason =
+          is_bisecting() ? why_refused(flags, {built[0], built[0]}, 0) : std::nullopt) {
+    throw InputError(*reason);
+  }
+  throw CannotTest("neither revision can run this comparison: " + refusal);
 }
 
 int compare(const RegressFlags& flags, const BuildArea& area, const Sides<BuiltRevision>& built) {

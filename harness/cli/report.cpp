@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 
 #include "cli/command.hpp"
@@ -43,7 +44,10 @@ struct ReportFlags {
             {"--x", "AXIS", "The axis along a figure's x, as in size, threads or backend",
              into(figure.x)},
             {"--facet", "AXES", "The axes that get a panel for each value, as in dtype,order",
-             into(figure.facets, [](const std::string& text) { return split(text, ','); })},
+             [this](const std::string& text) {
+               std::ranges::copy(split(text, ','), std::back_inserter(figure.facets));
+             },
+             Flag::Use::repeatable},
             {"--where", "AXIS=VALUES",
              "Draw only these cells, as in dtype=int32,int64. May be repeated", into(figure.where),
              Flag::Use::repeatable},

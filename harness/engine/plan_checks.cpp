@@ -18,12 +18,15 @@ namespace {
 
 void keep_only_cell(Plan& plan, const std::string& id) {
   const std::size_t slash = std::min(id.find('/'), id.size());
+  // The user's own backends come last.
+  const std::string example = plan.backends.back() + "/" + plan.scenarios.front().id();
   std::erase_if(plan.backends,
                 [&](const std::string& name) { return name != id.substr(0, slash); });
   std::erase_if(plan.scenarios,
                 [&](const Scenario& scenario) { return "/" + scenario.id() != id.substr(slash); });
   if (plan.backends.empty() || plan.scenarios.empty()) {
-    throw InputError(fmt::format("--cell: the config has no cell '{}'", id));
+    throw InputError(fmt::format(
+        "--cell: the config has no cell '{}'; give a whole id, such as '{}'", id, example));
   }
 }
 

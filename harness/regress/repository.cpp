@@ -62,9 +62,10 @@ Repository::Repository() {
 
 std::string Repository::commit_of(const std::string& revision) const {
   if (auto commit = find_commit(root_, revision)) return *commit;
-  throw InputError(fmt::format(
-      "'{}' is not a commit of this repository; a shallow clone may need 'git fetch --unshallow'",
-      revision));
+  const bool is_shallow = git(root_, {"rev-parse", "--is-shallow-repository"}) == "true";
+  throw InputError(
+      fmt::format("'{}' is not a commit of this repository{}", revision,
+                  is_shallow ? ", which is a shallow clone; try 'git fetch --unshallow'" : ""));
 }
 
 std::string Repository::title_of(const std::string& commit) const {

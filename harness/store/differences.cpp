@@ -56,6 +56,17 @@ void add_differences(const Json* before, const Json* after, const std::string& p
 
 }  // namespace
 
+std::string Difference::text() const {
+  // The version of a user's own backend is a hash of its file, which would look like a commit.
+  const auto is_hash = [](const std::string& version) {
+    return version.starts_with('"') && version.find('.') == std::string::npos;
+  };
+  if (lies_in({"peers"}) && is_hash(before) && is_hash(after)) {
+    return "the file of " + what.substr(what.find('/') + 1) + " has changed";
+  }
+  return what + " was " + before + ", and is now " + after;
+}
+
 bool Difference::lies_in(std::initializer_list<std::string_view> paths) const {
   return std::ranges::any_of(paths, [&](std::string_view path) {
     return what.starts_with(path) && (what.size() == path.size() || what[path.size()] == '/');

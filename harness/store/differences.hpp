@@ -16,7 +16,7 @@ struct Difference {
   std::string before;
   std::string after;
 
-  std::string text() const { return what + " was " + before + ", and is now " + after; }
+  std::string text() const;
   /// Whether the value is at one of these paths, or below one.
   bool lies_in(std::initializer_list<std::string_view> paths) const;
 };

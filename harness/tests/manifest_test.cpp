@@ -82,6 +82,13 @@ TEST_F(ManifestFile, AnEditKeepsUnknownAndMistypedFields) {
                                             R"(build/commit was "old", and is now "new")"));
 }
 
+TEST(Difference, ShowsALibrarysVersionsButNotAPluginsHashes) {
+  EXPECT_EQ((Difference{"peers/mine", R"("daac")", R"("c5a7")"}.text()),
+            "the file of mine has changed");
+  EXPECT_EQ((Difference{"peers/numpy", R"("1.26")", R"("2.0")"}.text()),
+            R"(peers/numpy was "1.26", and is now "2.0")");
+}
+
 TEST_F(ManifestFile, AnUnknownFieldOfTheMachineIsADifferenceOfSetup) {
   const auto differences =
       differences_of_setup(read_with("{}"), read_with(R"({"machine": {"numa_nodes": 2}})"));

@@ -107,6 +107,27 @@ def test_bisect_finds_the_commit_that_broke_a_plugin(project):
     assert f"{commits[3]} is the first bad commit" in text
 
 
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--build", "make typo.so", *RECIPE[2:]], "does not build"),
+        ([*RECIPE[:2], "--plugin", "typo.so"], "made no file typo.so"),
+        ([*RECIPE, "--cell", "my_kernel/size=5"], "give a whole id, such as 'my_kernel/"),
+    ],
+)
+def test_a_mistake_that_every_step_would_meet_stops_a_bisection(project, flags, message):
+    commits = [project.commit_all() for _ in range(3)]
+    project.git("bisect", "start", commits[-1], commits[0])
+    assert message in project("regress", *flags, code=255).stderr
+
+
+def test_a_bisection_skips_a_commit_whose_plugin_does_not_load(project):
+    good = project.commit_all()
+    project.edit("return &plugin", "return 0")
+    project.git("bisect", "start", project.commit_all(), good)
+    assert "neither revision can run" in project("regress", *RECIPE, code=125).stderr
+
+
 def test_each_side_is_named_by_its_own_commit(project):
     old, new = project.commit_all(), project.break_counts()
     result = json.loads(project("regress", old, *RECIPE, "--json", code=1).stdout)

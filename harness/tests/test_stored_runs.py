@@ -311,7 +311,7 @@ def test_a_failure_stands_until_its_cell_is_measured_or_dropped(uniqbench, store
     before.append(store("broken", change=turn_wrong, day=6))
     parts = [store(f"part{day}", change=in_part, day=day) for day in (7, 8)]
     done = uniqbench("history", *before, *parts, "--fail-recent", 2, code=1)
-    assert f"broken confirms a step up, or has a failure, in {SLOW}." in done.stderr
+    assert f"broken has a failure in {SLOW}." in done.stderr
     edits = [store(f"edit{day}", change=edited, day=day) for day in (7, 8)]
     uniqbench("history", *before, *edits, "--fail-recent", 3, code=1)
     uniqbench("history", *before, *edits, "--fail-recent", 2, code=0)

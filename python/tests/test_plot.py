@@ -115,6 +115,14 @@ def test_a_cell_without_a_time_is_a_gap(plot, status, recwarn):
     assert any("a/dtype=int64/size=20" in str(w.message) for w in recwarn) == (status == "wrong")
 
 
+def test_a_backend_that_was_always_skipped_is_named_with_the_reason(plot):
+    skipped = cell("b") | {"status": "unavailable", "reason": "no GPU"}
+    with pytest.warns(UserWarning, match=r"skipped b on all these cells \(b: no GPU\)"):
+        plot([cell("a"), skipped])
+    with pytest.raises(ValueError, match="no GPU"):
+        plot([cell("a"), skipped], backends="b")
+
+
 def test_backends_differ_in_grey_and_keep_their_look(plot):
     def looks(names, **options):
         (panel,) = plot([cell(b, size=n, ratio=1) for b in names for n in (10, 20)], **options).axes

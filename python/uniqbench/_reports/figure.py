@@ -44,6 +44,8 @@ def plot(
         ValueError: The run is damaged, lacks an axis or a value that is named, or would need too
             many panels.
     """
+    if not isinstance(where, Mapping | None):
+        raise TypeError(f"where must be a dict such as {{'dtype': 'int32'}}, not {where!r}")
     try:
         from .drawing import draw
     except ImportError as error:

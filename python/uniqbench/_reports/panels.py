@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .axes import AXES, WORKLOAD_AXES, Record, axes_in_id, swept_ratio
-from .labels import phrases_of
+from .labels import phrases_of, printable
 from .runs import Run
 from .selection import listed, require_axis, select
 
@@ -63,9 +63,14 @@ def arrange(
         if named.count(axis) > 1:
             raise ValueError(f"the axis {axis!r} is given twice")
     failed = [record for record in records if record["status"] in _FAILURES]
+    selected = records
     records = [record for record in records if record["status"] in ("ok", *_FAILURES)]
+    warnings = [_failure_warning(failed)] if failed else []
+    shown = {record["backend"] for record in records}
+    if absent := [record for record in selected if record["backend"] not in shown]:
+        warnings.append(_absence_warning(absent))
     if len(records) == len(failed):
-        raise ValueError("none of these cells has a time")
+        raise ValueError("; ".join(["none of these cells has a time", *warnings]))
 
     x = x or _default_x(records, run.config, facets)
     places = _places(records, run.config, [*facets, x])
@@ -91,7 +96,7 @@ def arrange(
         xs=_values_along(x, places, times.values()),
         backends=list(dict.fromkeys(record["backend"] for record in records)),
         shared=phrases_of(shared, briefly=True),
-        warnings=[_failure_warning(failed)] if failed else [],
+        warnings=warnings,
     )
 
 
@@ -173,6 +178,12 @@ def _time_of(record: Record) -> Time | None:
         raise ValueError(f"the cell {record['id']!r} is damaged: it lacks its size or its times")
     quartiles = statistics.quantiles(rounds, method="inclusive") if rounds[1:] else rounds * 3
     return Time(*(ns / keys for ns in quartiles))
+
+
+def _absence_warning(skipped: list[Record]) -> str:
+    names = ", ".join(dict.fromkeys(record["backend"] for record in skipped))
+    reason = f"{skipped[0]['backend']}: {skipped[0].get('reason') or skipped[0]['status']}"
+    return printable(f"the run skipped {names} on all these cells ({reason})")
 
 
 def _failure_warning(failed: list[Record]) -> str:
