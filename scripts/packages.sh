@@ -74,6 +74,7 @@ install_packages() {
 }
 
 # The C++ peers are optional. Another version of Boost is left alone, since the two would conflict.
+# Call this before installing Matplotlib, which otherwise brings in Debian's older default Boost.
 install_peer_packages() {
   (install_packages libabsl-dev) || say "Going on without absl_flat_hash_map."
   [[ -e /usr/include/boost/version.hpp ]] || (install_packages libboost1.81-dev) ||
